@@ -1,0 +1,114 @@
+# make          builds build/dawn21 and build/libdawn21.a
+# make demo     runs a small study end to end and draws its plots
+# make test     builds and runs every test
+# make lint, make bench, make test-slurm, make install PREFIX=DIR
+#
+# On a cluster whose nodes differ, name the oldest CPU: make MARCH=x86-64-v3
+# Where the libraries have other pkg-config names, set PACKAGES.
+
+VERSION := 0.1.0
+MARCH ?= native
+PREFIX ?= /usr/local
+BUILD ?= build
+PYTHON ?= $(shell scripts/find-python)
+PACKAGES ?= ompi-c hdf5-openmpi fftw3f scalapack-openmpi libxsmm openblas gsl inih
+JOBS ?= $(shell nproc)
+OPTIMISE ?= -O3
+export PACKAGES
+
+# Nothing here reorders arithmetic: sums that may be reordered say so with "omp simd reduction".
+TUNING := -march=$(MARCH) -mprefer-vector-width=512 -fopenmp-simd -fno-math-errno -fno-trapping-math \
+          -ffp-contract=fast
+LANGUAGE = -std=c17 -D_GNU_SOURCE -DDAWN21_VERSION='"$(VERSION)"' -Iinclude -Idata -Wall -Wextra -Werror \
+           $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LIBRARIES = -lfftw3f_mpi $(filter-out -lgslcblas,$(shell pkg-config --libs $(PACKAGES))) -lcsv -lmvec -lm
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES := $(wildcard src/*/*.c)
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/%,$(SOURCES)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(wildcard bench/*.c))
+C_FILES := $(wildcard src/*/*.[ch] include/dawn21/*/*.h tests/*.h tests/*/*.[ch] bench/*.c examples/*.c)
+SHELL_FILES = $(shell grep -rlE '^.!.*(ba)?sh$$' .ci scripts bench tests $(wildcard slurm))
+SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: all demo test unit-tests test-slurm lint format bench install clean
+.SECONDARY:
+
+all:
+	@scripts/require build
+	@+$(SUBMAKE) $(BUILD)/dawn21
+
+demo:
+	@scripts/require build plots
+	@+$(SUBMAKE) $(BUILD)/dawn21
+	@PYTHON="$(PYTHON)" scripts/demo $(BUILD)/dawn21 $(BUILD)/demo
+
+test:
+	@scripts/require build plots test
+	@+$(SUBMAKE) $(BUILD)/dawn21 unit-tests
+	@+$(SUBMAKE) BUILD=$(BUILD)/sanitized OPTIMISE='-O1 $(SANITIZE)' unit-tests
+	DAWN21_BUILD=$(BUILD) "$(PYTHON)" -m pytest -q $(PYTEST_FLAGS)
+
+unit-tests: $(UNIT_TESTS)
+
+test-slurm: all
+	@scripts/require plots test slurm
+	DAWN21_BUILD=$(BUILD) "$(PYTHON)" -m pytest -q tests/slurm/loopback.py $(PYTEST_FLAGS)
+
+bench: all
+	@scripts/require plots
+	@+$(SUBMAKE) $(BUILD)/dawn21 $(BENCHMARKS)
+	DAWN21_BUILD=$(BUILD) "$(PYTHON)" bench/run.py $(BENCH_FLAGS)
+
+lint:
+	@scripts/require build lint
+	@+$(SUBMAKE) $(BUILD)/linters/bin/ruff $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(BUILD)/linters/bin/ruff check
+	$(BUILD)/linters/bin/ruff format --check
+	$(BUILD)/linters/bin/mypy
+	shellcheck $(SHELL_FILES)
+
+format: $(BUILD)/linters/bin/ruff
+	@clang-format -i $(C_FILES)
+	$(BUILD)/linters/bin/ruff format
+
+install: all
+	install -D $(BUILD)/dawn21 "$(DESTDIR)$(PREFIX)/bin/dawn21"
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/dawn21: $(CLI_OBJECTS) $(BUILD)/libdawn21.a
+	$(CC) $(OPTIMISE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(UNIT_TESTS) $(BENCHMARKS): %: %.o $(BUILD)/libdawn21.a
+	$(CC) $(OPTIMISE) $(LDFLAGS) -o $@ $^ $(if $(filter $@,$(UNIT_TESTS)),-lcmocka) $(LIBRARIES)
+
+$(BUILD)/libdawn21.a: $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(CC) $(LANGUAGE) $(OPTIMISE) -g $(TUNING) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Rewritten only when the flags change, so that another MARCH rebuilds everything.
+FLAGS := $(CC) $(VERSION) $(OPTIMISE) $(TUNING) $(CPPFLAGS) $(CFLAGS)
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(FLAGS)' | cmp -s - $@ || echo '$(FLAGS)' > $@
+FORCE:
+
+$(BUILD)/%.tidy: %.c $(BUILD)/%.o .clang-tidy
+	@clang-tidy --quiet $< -- $(LANGUAGE) -fopenmp-simd > $@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+$(BUILD)/linters/bin/ruff:
+	"$(PYTHON)" -m venv $(BUILD)/linters
+	$(BUILD)/linters/bin/pip install --quiet 'ruff==0.17.*' 'mypy==2.5.*'
+
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/tests/*/*.d $(BUILD)/bench/*.d)

@@ -1,0 +1,36 @@
+/* settings.h: the options of several sections as one list of "section.name" keys. */
+#pragma once
+
+#include "dawn21/base/options.h"
+
+#include <stdio.h>
+
+enum { SETTINGS_MAX = 192 };
+
+typedef struct {
+    char key[64];
+    const Option *option;
+    void *value; /* borrowed: the field in its section's struct */
+    bool given;  /* by the user, as opposed to left at its default */
+} Setting;
+
+typedef struct {
+    size_t count;
+    Setting items[SETTINGS_MAX];
+} Settings;
+
+/* Lists the fields of `config`, which must outlive `settings`. Their values stay as they are. */
+void settings_add_section(Settings *settings, const char *section, const Option *table, void *config);
+
+/* NULL for an unknown key. Letter case does not matter. */
+const Setting *settings_find(const Settings *settings, const char *key);
+/* Whether the user gave any key that starts so: a section ("prior.") or a whole key. */
+bool settings_given(const Settings *settings, const char *prefix);
+
+/* An unknown key is an error that names the nearest known one. */
+bool settings_assign(Settings *settings, const char *key, const char *text, Error *err);
+/* Assigns every key of an INI file. */
+bool settings_read_job(Settings *settings, const char *path, Error *err);
+
+/* Each key with its default, range, unit and meaning. */
+void settings_print_help(const Settings *settings, FILE *out);

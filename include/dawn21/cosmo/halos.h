@@ -1,0 +1,21 @@
+/* halos.h: the variance of the linear density, and the halo mass function. Masses are in Msun. */
+#pragma once
+
+#include "dawn21/cosmo/cosmology.h"
+
+#define HALO_MASS_MIN 1e4 /* the range of the table */
+#define HALO_MASS_MAX 1e21
+
+typedef struct MassVariance MassVariance;
+MassVariance *mass_variance_create(const Cosmology *cosmo);
+void mass_variance_destroy(MassVariance *table);
+
+typedef struct {
+    double value; /* S = sigma^2 at z = 0, in top-hat spheres */
+    double slope; /* dS/dlnM, negative */
+} Variance;
+Variance mass_variance(const MassVariance *table, double ln_mass);
+
+/* The share of all matter in haloes, per unit ln M: (M / rho_m) dn/dlnM. `growth` is D(z).
+ * Sheth & Tormen (1999) with the parameters of Jenkins et al. (2001). */
+double halo_mass_fraction(Variance variance, double growth);

@@ -1,0 +1,31 @@
+/* ranks.h: a group of MPI ranks, and the few collectives that the other layers need.
+ * Every function here is collective, and does the right thing on a group of one. */
+#pragma once
+
+#include "dawn21/base/error.h"
+
+#include <mpi.h>
+#include <stddef.h>
+
+typedef struct {
+    MPI_Comm comm;
+    int rank, size;
+} Ranks;
+
+/* Starts MPI and returns all the ranks. */
+Ranks ranks_start(void);
+void ranks_finish(void);
+
+Ranks ranks_of(MPI_Comm comm);
+
+static inline bool is_root(Ranks ranks) {
+    return ranks.rank == 0;
+}
+
+/* True on every rank, or false on every rank with the lowest failing rank's error.
+ * Call it after local work that can fail and before the next collective, so that no rank is left waiting. */
+bool ranks_agree(Ranks ranks, bool ok, Error *err);
+
+void ranks_broadcast(Ranks ranks, void *bytes, size_t size); /* from the root */
+void ranks_sum(Ranks ranks, double *values, size_t n);       /* in place, on every rank */
+void ranks_max(Ranks ranks, double *values, size_t n);

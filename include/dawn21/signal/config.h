@@ -1,0 +1,50 @@
+/* config.h: everything that a user can set about a lightcone. */
+#pragma once
+
+#include "dawn21/cosmo/cosmology.h"
+
+#define BOX_OPTIONS(X)                                                                                       \
+    X(integer, cells, "200", 8, 2048, "", "cells along a box edge")                                          \
+    X(real, length, "300", 4, 5000, "Mpc", "comoving length of a box edge")                                  \
+    X(text, initial_density, "", 0, 0, "",                                                                   \
+      "an HDF5 file whose /initial_density, (3 x cells)^3, replaces the random field")
+typedef struct {
+    BOX_OPTIONS(OPTION_FIELD)
+} BoxConfig;
+OPTION_TABLE(box_options, BoxConfig, BOX_OPTIONS)
+
+/* The galaxies of Park et al. (2019). Every field is a real, so that any of them can be a parameter. */
+#define ASTRO_OPTIONS(X)                                                                                     \
+    X(real, f_star10, "-1.3", -4, 0, "log10", "share of a 1e10 Msun halo's baryons in stars")                \
+    X(real, f_esc10, "-1.0", -4, 0, "log10", "share of its ionising photons that escape")                    \
+    X(real, m_turn, "8.7", 7, 11, "log10 Msun", "halo mass below which star formation is suppressed")        \
+    X(real, e0, "0.5", 0.1, 1.9, "keV", "lowest X-ray energy that leaves a galaxy")                          \
+    X(real, l_x, "40", 30, 44, "log10 erg/s per Msun/yr", "X-ray luminosity below 2 keV per star formation") \
+    X(real, alpha_star, "0.5", -0.5, 1, "", "slope of the stellar fraction with halo mass")                  \
+    X(real, alpha_esc, "-0.5", -1, 0.5, "", "slope of the escape fraction with halo mass")                   \
+    X(real, t_star, "0.5", 0.01, 1, "1/H", "time scale of star formation")                                   \
+    X(real, r_bubble_max, "50", 1, 200, "Mpc", "radius of the largest ionised region")
+typedef struct {
+    ASTRO_OPTIONS(OPTION_FIELD)
+} Astro;
+OPTION_TABLE(astro_options, Astro, ASTRO_OPTIONS)
+
+typedef enum { CONVENTIONS_CORRECTED, CONVENTIONS_21CMFAST3 } Conventions;
+
+#define PHYSICS_OPTIONS(X)                                                                                   \
+    X(choice, conventions, "corrected", 0, 0, "corrected|21cmfast3",                                         \
+      "21cmfast3 repeats 21cmFAST 3.3.1; corrected mends three of its errors")                               \
+    X(real, snapshot_step, "1.02", 1.002, 1.1, "", "ratio of 1 + z from one snapshot to the next")           \
+    X(integer, shells, "40", 8, 200, "", "shells over which X-rays and Lyman alpha are summed")              \
+    X(real, radius_step, "1.1", 1.01, 2, "", "ratio from one ionisation radius to the next")
+typedef struct {
+    PHYSICS_OPTIONS(OPTION_FIELD)
+} PhysicsConfig;
+OPTION_TABLE(physics_options, PhysicsConfig, PHYSICS_OPTIONS)
+
+/* What stays fixed from one simulation of a campaign to the next. */
+typedef struct {
+    Cosmology cosmology;
+    BoxConfig box;
+    PhysicsConfig physics;
+} SignalConfig;

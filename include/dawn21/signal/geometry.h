@@ -1,0 +1,17 @@
+/* geometry.h: where the snapshots and the slices of a lightcone lie. Cheap, and the same on every rank. */
+#pragma once
+
+#include "dawn21/signal/config.h"
+
+typedef struct {
+    int cells;   /* along each side of a slice */
+    double cell; /* [Mpc] */
+    int snapshots;
+    double *snapshot_redshift; /* falling to 5 */
+    double *snapshot_distance; /* beyond z = 5 [Mpc] */
+    int slices;
+    double *slice_redshift; /* rising from 5; slice n lies n cells beyond it */
+} Geometry;
+
+Geometry geometry_create(const SignalConfig *config);
+void geometry_destroy(Geometry *geometry);

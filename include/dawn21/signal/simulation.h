@@ -1,0 +1,48 @@
+/* simulation.h: from galaxy parameters and a seed to a 21-cm lightcone, streamed slice by slice.
+ * All the ranks of a group share one box, and the functions that take or hold the group are collective. */
+#pragma once
+
+#include "dawn21/parallel/ranks.h"
+#include "dawn21/signal/geometry.h"
+
+typedef struct {                   /* borrowed until the sink returns; each field is [cells][cells] */
+    int index;                     /* in Geometry.slice_redshift */
+    const float *brightness;       /* [mK] */
+    const float *neutral_fraction; /* NULL unless gas fields were asked for */
+    const float *density;          /* contrast; likewise */
+} Slice;
+
+/* Called on the group's root alone, once for every slice, from the last (highest z) down to 0. */
+typedef struct {
+    bool (*take)(void *context, const Slice *slice, Error *err);
+    void *context;
+    bool gas_fields;     /* slices also carry the neutral fraction and the density */
+    bool full_histories; /* costs time: brightness and spin temperature are then found in every cell */
+} SliceSink;
+
+typedef struct { /* box means, one for each of Geometry.snapshots, on every rank */
+    double *neutral_fraction, *electron_fraction;
+    double *kinetic_temp;                /* [K] */
+    double *spin_temp, *brightness_temp; /* [K], [mK]; filled only with full_histories */
+} History;
+
+typedef struct Simulation Simulation;
+
+/* Sets up all that depends on neither parameters nor seed. Keep it for as many runs as there are. */
+Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *err);
+void simulation_destroy(Simulation *simulation);
+
+/* The result depends only on the config, `astro` and `seed`. A second run with the same seed reuses what
+ * it can. Fails if the sink does, if a value is not finite, or with ERROR_STOPPED after a stop signal. */
+bool simulation_run(Simulation *simulation, const Astro *astro, uint64_t seed, SliceSink sink, Error *err);
+/* Of the last run; valid until the next. */
+const History *simulation_history(const Simulation *simulation);
+
+typedef struct {
+    double bytes_per_rank; /* at the peak, without the program's own baseline */
+    double core_seconds;   /* one run, on the machine of docs/performance.md */
+} SimulationCost;
+SimulationCost simulation_cost(const SignalConfig *config, int ranks);
+
+/* Not collective, and quick. Checks the config and its files, and that `ranks` ranks can hold the box. */
+bool simulation_check(const SignalConfig *config, int ranks, Error *err);

@@ -1,0 +1,95 @@
+#include "arguments.h"
+
+#include "dawn21/base/memory.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FLAG_JOB = 256, FLAG_SET, FLAG_VERSION, FLAG_DRY_RUN, FLAG_OVERWRITE };
+
+static const struct option flags[] = {
+    {"job", required_argument, NULL, FLAG_JOB},
+    {"set", required_argument, NULL, FLAG_SET},
+    {"output", required_argument, NULL, 'o'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, FLAG_VERSION},
+    {"quiet", no_argument, NULL, 'q'},
+    {"dry-run", no_argument, NULL, FLAG_DRY_RUN},
+    {"overwrite", no_argument, NULL, FLAG_OVERWRITE},
+    {0},
+};
+
+static bool assign(Settings *settings, const char *assignment, Error *err) {
+    const char *equals = strchr(assignment, '=');
+    if (!equals) return FAIL(err, ERROR_INPUT, "--set %s: expected section.key=value", assignment);
+    char key[128];
+    snprintf(key, sizeof key, "%.*s", (int)(equals - assignment), assignment);
+    return settings_assign(settings, key, equals + 1, err) || FAIL_IN(err, "--set");
+}
+
+bool arguments_parse(int argc, char **argv, Request *request, Invocation *call, Error *err) {
+    const char **assignments = NEW(const char *, argc);
+    int n_assignments = 0;
+    bool ok = true;
+    for (int flag; ok && (flag = getopt_long(argc, argv, ":o:hq", flags, NULL)) != -1;) {
+        if (flag == FLAG_JOB) ok = settings_read_job(&call->job->settings, optarg, err);
+        if (flag == FLAG_SET) assignments[n_assignments++] = optarg;
+        if (flag == 'o') call->output = optarg;
+        request->help |= flag == 'h';
+        request->version |= flag == FLAG_VERSION;
+        call->quiet |= flag == 'q';
+        call->dry_run |= flag == FLAG_DRY_RUN;
+        call->overwrite |= flag == FLAG_OVERWRITE;
+        if (flag == ':') ok = FAIL(err, ERROR_INPUT, "%s needs a value", argv[optind - 1]);
+        if (flag == '?' && optopt > 0 && optopt < FLAG_JOB)
+            ok = FAIL(err, ERROR_INPUT, "unknown option -%c; see dawn21 --help", optopt);
+        else if (flag == '?')
+            ok = FAIL(err, ERROR_INPUT, "unknown option %s; see dawn21 --help", argv[optind - 1]);
+    }
+    for (int i = 0; ok && i < n_assignments; i++) ok = assign(&call->job->settings, assignments[i], err);
+    free(assignments);
+    if (optind < argc) request->command = argv[optind++];
+    call->inputs = (const char *const *)argv + optind;
+    call->n_inputs = argc - optind;
+    return ok;
+}
+
+static bool same_file(const struct stat *file, const char *path) {
+    struct stat other;
+    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+static bool check_output(const Invocation *call, bool is_folder, Error *err) {
+    const char *path = call->output;
+    char copy[PATH_MAX];
+    if (!*path || snprintf(copy, sizeof copy, "%s", path) >= PATH_MAX - 64)
+        return FAIL(err, ERROR_INPUT, "-o: the path is empty or too long");
+    struct stat status;
+    if (stat(path, &status) == 0) {
+        if (S_ISDIR(status.st_mode) != is_folder)
+            return FAIL(err, ERROR_INPUT, "%s: is %s folder", path, is_folder ? "not a" : "a");
+        for (int i = 0; i < call->n_inputs; i++)
+            if (same_file(&status, call->inputs[i]))
+                return FAIL(err, ERROR_INPUT, "%s: is both an input and the output", path);
+        return access(path, W_OK) == 0 || FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));
+    }
+    const char *folder = dirname(copy);
+    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
+        return FAIL(err, ERROR_INPUT, "%s: the folder %s does not exist", path, folder);
+    return access(folder, W_OK) == 0 ||
+           FAIL(err, ERROR_INPUT, "%s: cannot write in %s: %s", path, folder, strerror(errno));
+}
+
+bool arguments_check(const Command *command, const Invocation *call, Error *err) {
+    const bool needs_output = command->output >= OUTPUT_FILE && !call->dry_run;
+    if (call->n_inputs < command->min_inputs || call->n_inputs > command->max_inputs ||
+        (call->output ? command->output == OUTPUT_NONE : needs_output))
+        return FAIL(err, ERROR_INPUT, "usage: dawn21 %s %s", command->name, command->usage);
+    return !call->output || !is_root(call->ranks) ||
+           check_output(call, command->output == OUTPUT_FOLDER, err);
+}

@@ -1,0 +1,26 @@
+/* job.h: every section of a job file in one struct. */
+#pragma once
+
+#include "dawn21/base/settings.h"
+#include "dawn21/campaign/config.h"
+#include "dawn21/inference/config.h"
+#include "dawn21/nde/config.h"
+#include "dawn21/prior/config.h"
+#include "dawn21/signal/config.h"
+#include "dawn21/telescope/config.h"
+
+typedef struct {
+    SignalConfig signal;
+    Astro astro;
+    TelescopeConfig telescope;
+    PriorConfig prior;
+    CampaignConfig campaign;
+    TrainConfig train;
+    InferConfig infer;
+    SbcConfig sbc;
+    Settings settings; /* points into the fields above, so copy a Job with job_copy() only */
+} Job;
+
+/* Both are released with free(). */
+Job *job_create(void); /* at the defaults */
+Job *job_copy(const Job *job);

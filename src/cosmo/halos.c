@@ -1,0 +1,47 @@
+#include "dawn21/cosmo/halos.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/cosmo/constants.h"
+#include "dawn21/cosmo/matter_power.h"
+
+#include <gsl/gsl_spline.h>
+#include <math.h>
+
+enum { NODES = 120 };
+
+/* ln S against ln M. The slope is the spline's own, so that differences of S between close masses,
+ * which the conditional mass function needs, agree with it. */
+struct MassVariance {
+    gsl_spline *spline;
+};
+
+MassVariance *mass_variance_create(const Cosmology *cosmo) {
+    const MatterPower power = matter_power_create(cosmo);
+    /* A margin at each end keeps the spline's end conditions out of the range in use. */
+    const double first = log(HALO_MASS_MIN) - 2, last = log(HALO_MASS_MAX) + 2;
+    double ln_mass[NODES], ln_variance[NODES];
+    for (int i = 0; i < NODES; i++) {
+        ln_mass[i] = first + (last - first) * i / (NODES - 1);
+        ln_variance[i] = log(matter_variance(&power, sphere_radius(cosmo, exp(ln_mass[i]))));
+    }
+    MassVariance *table = NEW(MassVariance, 1);
+    table->spline = gsl_spline_alloc(gsl_interp_cspline, NODES);
+    gsl_spline_init(table->spline, ln_mass, ln_variance, NODES);
+    return table;
+}
+
+void mass_variance_destroy(MassVariance *table) {
+    if (table) gsl_spline_free(table->spline);
+    free(table);
+}
+
+Variance mass_variance(const MassVariance *table, double ln_mass) {
+    const double value = exp(gsl_spline_eval(table->spline, ln_mass, NULL));
+    return (Variance){value, value * gsl_spline_eval_deriv(table->spline, ln_mass, NULL)};
+}
+
+double halo_mass_fraction(Variance variance, double growth) {
+    const double nu = sqrt(0.73 / variance.value) * COLLAPSE_DENSITY / growth;
+    const double multiplicity = 0.353 * sqrt(2 / M_PI) * (1 + pow(nu, -0.35)) * nu * exp(-nu * nu / 2);
+    return -0.5 * variance.slope / variance.value * multiplicity;
+}

@@ -1,0 +1,56 @@
+#include "dawn21/parallel/ranks.h"
+
+#include <cblas.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <xmmintrin.h>
+
+Ranks ranks_of(MPI_Comm comm) {
+    Ranks ranks = {.comm = comm};
+    MPI_Comm_rank(comm, &ranks.rank);
+    MPI_Comm_size(comm, &ranks.size);
+    return ranks;
+}
+
+Ranks ranks_start(void) {
+    /* Open MPI's default I/O layer aborts on long paths, and can hang on a semaphore that a killed job left.
+     */
+    setenv("OMPI_MCA_io", "romio321", 0);
+    /* Without a launcher, start no daemon: it is slow, and fails where there is no ssh. */
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    /* One rank talks only to itself, so it need not spend 0.2 s probing network hardware. */
+    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK")) setenv("OMPI_MCA_pml", "ob1", 0);
+    MPI_Init(NULL, NULL);
+    openblas_set_num_threads(1); /* the ranks are the parallelism */
+    /* Flush denormal floats to zero: they carry no physics, and arithmetic on them can be 100 times slower.
+     */
+    _mm_setcsr(_mm_getcsr() | 0x8040);
+    return ranks_of(MPI_COMM_WORLD);
+}
+
+void ranks_finish(void) {
+    MPI_Finalize();
+}
+
+bool ranks_agree(Ranks ranks, bool ok, Error *err) {
+    int culprit = ok ? INT_MAX : ranks.rank;
+    MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, ranks.comm);
+    if (culprit == INT_MAX) return true;
+    MPI_Bcast(err, sizeof *err, MPI_BYTE, culprit, ranks.comm);
+    return false;
+}
+
+void ranks_broadcast(Ranks ranks, void *bytes, size_t size) {
+    const size_t piece = 1 << 30; /* MPI counts are ints */
+    for (size_t sent = 0; sent < size; sent += piece)
+        MPI_Bcast((char *)bytes + sent, (int)(size - sent < piece ? size - sent : piece), MPI_BYTE, 0,
+                  ranks.comm);
+}
+
+void ranks_sum(Ranks ranks, double *values, size_t n) {
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)n, MPI_DOUBLE, MPI_SUM, ranks.comm);
+}
+
+void ranks_max(Ranks ranks, double *values, size_t n) {
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)n, MPI_DOUBLE, MPI_MAX, ranks.comm);
+}

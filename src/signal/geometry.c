@@ -1,0 +1,37 @@
+#include "dawn21/signal/geometry.h"
+
+#include "dawn21/base/memory.h"
+
+#include <math.h>
+
+static const double Z_NEAR = 5, Z_FAR = 35;
+
+Geometry geometry_create(const SignalConfig *config) {
+    const Cosmology *cosmo = &config->cosmology;
+    const double step = config->physics.snapshot_step, near = comoving_distance(cosmo, Z_NEAR);
+    Geometry geometry = {.cells = config->box.cells, .cell = config->box.length / config->box.cells};
+
+    /* The ladder climbs from the near end to the first rung at or above the far end. */
+    geometry.snapshots = 1 + (int)ceil(log((1 + Z_FAR) / (1 + Z_NEAR)) / log(step));
+    geometry.snapshot_redshift = NEW(double, geometry.snapshots);
+    geometry.snapshot_distance = NEW(double, geometry.snapshots);
+    for (int j = 0; j < geometry.snapshots; j++) {
+        geometry.snapshot_redshift[j] = (1 + Z_NEAR) * pow(step, geometry.snapshots - 1 - j) - 1;
+        geometry.snapshot_distance[j] = comoving_distance(cosmo, geometry.snapshot_redshift[j]) - near;
+    }
+
+    /* 21cmFAST labels its n slices as if they spanned n cells, and not n - 1. Its labels are kept, so that
+     * both codes give the telescope the same frequencies. */
+    geometry.slices = 2 + (int)((comoving_distance(cosmo, Z_FAR) - near) / geometry.cell);
+    const double spacing = geometry.cell * geometry.slices / (geometry.slices - 1);
+    geometry.slice_redshift = NEW(double, geometry.slices);
+    for (int n = 0; n < geometry.slices; n++)
+        geometry.slice_redshift[n] = redshift_at_distance(cosmo, near + n * spacing);
+    return geometry;
+}
+
+void geometry_destroy(Geometry *geometry) {
+    free(geometry->snapshot_redshift);
+    free(geometry->snapshot_distance);
+    free(geometry->slice_redshift);
+}

@@ -1,0 +1,42 @@
+"""How the tests start the program."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = ROOT / os.environ.get("DAWN21_BUILD", "build")
+PROGRAM = BUILD / "dawn21"
+
+ENVIRONMENT = os.environ | {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",  # tests have more ranks than cores
+    "OMPI_MCA_pml": "ob1",  # one node: start faster
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+def launcher(ranks):
+    return ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
+
+
+def command_line(*words, settings=None, ranks=1):
+    flags = [word for key, value in (settings or {}).items() for word in ("--set", f"{key}={value}")]
+    return [*launcher(ranks), str(PROGRAM), *map(str, words), *flags]
+
+
+def dawn21(*words, settings=None, ranks=1, status=0, **options):
+    """Run the program, check its exit status, and return the finished process."""
+    command = command_line(*words, settings=settings, ranks=ranks)
+    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, timeout=600, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def refusal(*words, **options):
+    """The one message with which the program refuses bad input."""
+    lines = dawn21(*words, status=2, **options).stderr.splitlines()
+    (message,) = (line for line in lines if line.startswith("dawn21:") and "warning:" not in line)
+    return message
