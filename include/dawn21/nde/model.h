@@ -1,0 +1,42 @@
+/* model.h: a trained likelihood q(x | theta), as `train` leaves it in a file.
+ * Parameters and data are in their own units, and log q is in nats. Nothing here is collective.
+ * A Model holds its own scratch space, which is why evaluating it is not const. */
+#pragma once
+
+#include "dawn21/base/random.h"
+#include "dawn21/nde/source.h"
+
+typedef struct Model Model;
+typedef struct Prior Prior;
+
+Model *model_load(const char *path, Error *err);
+void model_free(Model *model);
+
+const Columns *model_columns(const Model *model);
+/* The prior that the training rows were drawn from. */
+const Prior *model_prior(const Model *model);
+/* Differs between any two models, so that results which depend on one can tell whether to resume. */
+uint64_t model_fingerprint(const Model *model);
+
+/* log_q[t][o] = log q(data[o] | thetas[t]), for thetas[n_thetas][n_theta] and data[n_observations][n_data].
+ * It is finite or -infinity, never NaN. The same call gives the same bits.
+ * Work goes in tiles of MODEL_TILE thetas, or observations, so ask for multiples of that. In all but a flow,
+ * the network runs once per theta, and each further observation costs about a hundredth of that. */
+enum { MODEL_TILE = 16 };
+void model_log_likelihood(Model *model, const double *thetas, size_t n_thetas, const double *data,
+                          size_t n_observations, double *log_q);
+
+/* Draws data[i] from q(. | thetas[i]), for i < n. */
+void model_sample(Model *model, const double *thetas, size_t n, Rng *rng, double *data);
+
+/* Whether an observation is unlike anything in training. `best_theta` is where its likelihood peaks.
+ * If so, `reason` gets a clause that says how. About one in a thousand true observations is flagged, or
+ * fewer. */
+enum { MODEL_REASON_SIZE = 512 };
+bool model_finds_unfamiliar(Model *model, const double *observation, const double *best_theta,
+                            char reason[MODEL_REASON_SIZE]);
+
+/* The first rows of `source`, `limit` at most, that the model was neither trained nor validated on.
+ * The model knows those rows by their values, so this holds for a grown, merged or entirely new table as
+ * well. It is an error if the columns are not the model's, or if no such row exists. */
+bool model_read_held_out(const Model *model, Source *source, size_t limit, Examples *held_out, Error *err);
