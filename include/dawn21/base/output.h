@@ -1,0 +1,28 @@
+/* output.h: a file that appears whole or not at all. It is written as PATH.partial, synced and renamed,
+ * so a crash or a full disk never harms what PATH held before. */
+#pragma once
+
+#include "dawn21/base/error.h"
+
+#include <limits.h>
+
+typedef struct {
+    char path[PATH_MAX];
+    char temporary[PATH_MAX + 16]; /* write here. For a device or a pipe it is the path itself */
+    int descriptor;                /* of the temporary file, which it locks; -1 for a device or a pipe */
+} Output;
+
+bool output_begin(Output *output, const char *path, Error *err);
+/* After the writer has closed the temporary file. Keeps it if `ok`, removes it if not, and returns whether
+ * it is now in place. */
+bool output_end(Output *output, bool ok, Error *err);
+
+/* For a result that records no settings and so cannot be resumed: refuses to replace a file unasked. */
+bool output_is_free(const char *path, bool overwrite, Error *err);
+
+/* Whether there is a regular file at `path` with something in it. */
+bool file_exists(const char *path);
+
+/* Opens `path`, creating it if need be, and locks it until the returned descriptor is closed or the process
+ * dies. Returns -1 if another job holds it. Messages name `subject`, the file that the lock guards. */
+int file_lock(const char *path, const char *subject, Error *err);

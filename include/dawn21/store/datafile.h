@@ -1,0 +1,82 @@
+/* datafile.h: HDF5 files, read or written by one rank. Every message names the file and the dataset.
+ * Names are paths such as "/history/redshift", whose groups are made as needed. */
+#pragma once
+
+#include "dawn21/base/error.h"
+
+#include <stddef.h>
+
+/* A value's type in memory. Reading converts from whichever numeric type the file has. */
+typedef enum { VALUE_FLOAT, VALUE_DOUBLE, VALUE_INT32, VALUE_UINT64, VALUE_BYTE } ValueType;
+size_t value_size(ValueType type);
+
+enum { SHAPE_MAX_RANK = 5 };
+typedef struct {
+    int rank; /* 0 is a single value */
+    size_t dims[SHAPE_MAX_RANK];
+} Shape;
+#define SHAPE(...) ((Shape){sizeof((size_t[]){__VA_ARGS__}) / sizeof(size_t), {__VA_ARGS__}})
+size_t shape_count(Shape shape);
+
+typedef struct {
+    char text[24 * SHAPE_MAX_RANK];
+} ShapeText;
+ShapeText shape_text(Shape shape); /* such as "[200, 44]" */
+
+typedef struct DataFile DataFile;
+
+/* Whether the file starts as HDF5 files do, to tell one from a text table. */
+bool datafile_is_hdf5(const char *path);
+/* Any HDF5 file, to read. For one of dawn21's own, see provenance_open(). */
+DataFile *datafile_open(const char *path, Error *err);
+void datafile_close(DataFile *file); /* of an opened file, or NULL */
+
+/* Nothing appears at `path` before datafile_commit(). For results, see provenance_create(). */
+DataFile *datafile_create(const char *path, Error *err);
+/* Closes a created file. Puts it in place if `ok`, discards it if not, and returns whether it is in place. */
+bool datafile_commit(DataFile *file, bool ok, Error *err);
+
+const char *datafile_path(const DataFile *file);
+
+/* Datasets */
+
+bool dataset_exists(const DataFile *file, const char *name);
+bool dataset_shape(const DataFile *file, const char *name, Shape *shape, Error *err);
+/* All of it. Fails unless it has this shape. */
+bool dataset_read(const DataFile *file, const char *name, ValueType type, Shape shape, void *values,
+                  Error *err);
+/* The block of extent `count` whose first corner is start[count.rank]. */
+bool dataset_read_block(const DataFile *file, const char *name, ValueType type, const size_t *start,
+                        Shape count, void *values, Error *err);
+
+/* A pure number has the unit "1". */
+bool dataset_write(DataFile *file, const char *name, const char *unit, ValueType type, Shape shape,
+                   const void *values, Error *err);
+/* To be filled block by block. `chunk` is NULL for contiguous storage. Where blocks are thin along the last
+ * axis, give their shape: strided writes are slow. */
+bool dataset_create(DataFile *file, const char *name, const char *unit, ValueType type, Shape shape,
+                    const Shape *chunk, Error *err);
+bool dataset_write_block(DataFile *file, const char *name, ValueType type, const size_t *start, Shape count,
+                         const void *values, Error *err);
+/* Copies a dataset or a whole group, with its attributes. */
+bool dataset_copy(const DataFile *from, DataFile *to, const char *name, Error *err);
+
+/* Attributes of `object`: "/" for the file itself, or a group or a dataset. Writing replaces. */
+
+bool attribute_exists(const DataFile *file, const char *object, const char *name);
+bool attribute_read(const DataFile *file, const char *object, const char *name, ValueType type, void *value,
+                    Error *err);
+bool attribute_write(DataFile *file, const char *object, const char *name, ValueType type, const void *value,
+                     Error *err);
+/* A number is given as text too. */
+bool attribute_read_text(const DataFile *file, const char *object, const char *name, char *text, size_t size,
+                         Error *err);
+bool attribute_write_text(DataFile *file, const char *object, const char *name, const char *text, Error *err);
+
+/* A list of words, such as the names of a dataset's columns. Reading fails unless there are `count`. */
+enum { NAME_SIZE = 64 };
+typedef char Name[NAME_SIZE];
+bool attribute_read_names(const DataFile *file, const char *object, const char *name, size_t count,
+                          Name *names, Error *err);
+bool attribute_write_names(DataFile *file, const char *object, const char *name, size_t count,
+                           const Name *names, Error *err);

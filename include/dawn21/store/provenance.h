@@ -1,0 +1,31 @@
+/* provenance.h: what every HDF5 result says about itself, as attributes of its root: `kind`,
+ * `format_version`, `program_version` and each setting under its key. None of this is collective.
+ *
+ * `keys` selects settings. It lists whole keys and sections, and a leading '-' takes one out again:
+ * "box. cosmology. campaign. -campaign.samples". A setting that names a file is compared by the file's
+ * contents, so an edited file is noticed and a moved one is accepted. */
+#pragma once
+
+#include "dawn21/base/settings.h"
+#include "dawn21/store/datafile.h"
+
+/* Starts a result of a `kind` such as "lightcone", "database", "model" or "sbc". End with datafile_commit().
+ */
+DataFile *provenance_create(const char *path, const char *kind, const Settings *settings, Error *err);
+/* Opens a result that must be of this kind. */
+DataFile *provenance_open(const char *path, const char *kind, Error *err);
+/* Whether dawn21 wrote the file as this kind, as opposed to another kind or a user's own file. */
+bool provenance_is(const DataFile *file, const char *kind);
+
+/* Fails with the first of the keys whose value in the file differs. */
+bool provenance_agrees(const DataFile *file, const Settings *settings, const char *keys, Error *err);
+/* Takes the keys' values from an input file, so that a result records the settings behind its input too.
+ * Keys that the user gave, or that the file lacks, stay as they are. */
+bool provenance_adopt(const DataFile *file, Settings *settings, const char *keys, Error *err);
+
+/* The rule for an output that may exist. *resume is false if it does not or under `overwrite`, and true if it
+ * is of this kind and the keys agree. Anything else is refused, with the differing key named. */
+bool provenance_resume(const char *path, const char *kind, const Settings *settings, const char *keys,
+                       bool overwrite, bool *resume, Error *err);
+/* Adds to the reason why an output cannot be resumed what the user can do about it. Returns false. */
+bool provenance_refuse(Error *err);

@@ -1,0 +1,77 @@
+#include "dawn21/base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_exists(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
+bool output_is_free(const char *path, bool overwrite, Error *err) {
+    return overwrite || !file_exists(path) ||
+           FAIL(err, ERROR_INPUT, "%s: exists already; give --overwrite to replace it", path);
+}
+
+int file_lock(const char *path, const char *subject, Error *err) {
+    for (;;) {
+        const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (descriptor < 0) {
+            error_set(err, ERROR_INPUT, "%s: cannot create %s: %s", subject, path, strerror(errno));
+            return -1;
+        }
+        /* Any other failure means that the file system has no locks, as Lustre may not. */
+        struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+        if (fcntl(descriptor, F_OFD_SETLK, &lock) != 0 && (errno == EAGAIN || errno == EACCES)) {
+            close(descriptor);
+            error_set(err, ERROR_INPUT, "%s: is locked: another job is writing it", subject);
+            return -1;
+        }
+        /* The last holder may have renamed or removed the file between our open and our lock. */
+        struct stat held, named;
+        if (fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && held.st_ino == named.st_ino)
+            return descriptor;
+        close(descriptor);
+    }
+}
+
+bool output_begin(Output *output, const char *path, Error *err) {
+    struct stat status;
+    const bool exists = stat(path, &status) == 0, in_place = exists && !S_ISREG(status.st_mode);
+    const bool is_link = exists && lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    if (in_place || !is_link || !realpath(path, output->path))
+        snprintf(output->path, sizeof output->path, "%s", path);
+    snprintf(output->temporary, sizeof output->temporary, "%s%s", output->path, in_place ? "" : ".partial");
+    output->descriptor = in_place ? -1 : file_lock(output->temporary, path, err);
+    return in_place || output->descriptor >= 0;
+}
+
+/* Makes a rename last through a power cut. Some file systems cannot sync a folder, and need not. */
+static void sync_folder_of(const char *path) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY);
+    if (folder < 0) return;
+    fsync(folder);
+    close(folder);
+}
+
+bool output_end(Output *output, bool ok, Error *err) {
+    if (output->descriptor < 0) return ok;
+    struct stat replaced;
+    if (ok && stat(output->path, &replaced) == 0) fchmod(output->descriptor, replaced.st_mode & 0777);
+    if (ok && (fsync(output->descriptor) != 0 || rename(output->temporary, output->path) != 0))
+        ok = FAIL(err, ERROR_FAILED, "%s: cannot write: %s", output->path, strerror(errno));
+    if (ok)
+        sync_folder_of(output->path);
+    else
+        unlink(output->temporary);
+    close(output->descriptor);
+    return ok;
+}

@@ -1,0 +1,122 @@
+#include "hdf5_private.h"
+
+#include "dawn21/base/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void handle_release(const hid_t *id) {
+    if (*id > 0) H5Idec_ref(*id);
+}
+
+/* Failures are reported through Error, so HDF5 must not print its own trace. */
+static void silence_hdf5(void) {
+    H5Eset_auto(H5E_DEFAULT, NULL, NULL);
+}
+
+hid_t access_create(void) {
+    silence_hdf5();
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    /* Writers hold locks of their own. HDF5's would shut out readers, and fail on many cluster disks. */
+    H5Pset_file_locking(access, false, true);
+    /* Without a sieve buffer a write reaches the file at once, so its failure is seen at once. */
+    H5Pset_sieve_buf_size(access, 0);
+    return access;
+}
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *cause) {
+    if (depth == 0) error_set(cause, entry->min_num == H5E_TRUNCATED, "%s", entry->desc);
+    return 0;
+}
+
+/* Its code is 1 for a truncated file, and 0 otherwise. */
+static Error hdf5_cause(void) {
+    Error cause = {0};
+    H5Ewalk(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+    return cause;
+}
+
+bool read_failed(const DataFile *file, const char *name, Error *err) {
+    return FAIL(err, ERROR_INPUT, "%s: cannot read %s: %s", file->path, name, hdf5_cause().text);
+}
+
+bool write_failed(const DataFile *file, const char *name, Error *err) {
+    const int number = errno;
+    const bool no_room = number == ENOSPC || number == EDQUOT || number == EFBIG;
+    return FAIL(err, ERROR_FAILED, "%s: cannot write %s: %s", file->path, name,
+                no_room ? strerror(number) : hdf5_cause().text);
+}
+
+bool datafile_is_hdf5(const char *path) {
+    silence_hdf5();
+    return file_exists(path) && H5Fis_hdf5(path) > 0;
+}
+
+static bool check_openable(const char *path, Error *err) {
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode)) return FAIL(err, ERROR_INPUT, "%s: is a folder, not an HDF5 file", path);
+    return datafile_is_hdf5(path) ||
+           FAIL(err, ERROR_INPUT, "%s: is %s an HDF5 file", path, status.st_size ? "not" : "empty, not");
+}
+
+static DataFile *datafile_new(const char *path) {
+    DataFile *file = NEW(DataFile, 1);
+    snprintf(file->path, sizeof file->path, "%s", path);
+    return file;
+}
+
+DataFile *datafile_open_with(const char *path, unsigned flags, hid_t access, Error *err) {
+    DataFile *file = datafile_new(path);
+    file->id = H5Fopen(path, flags, access);
+    if (file->id >= 0) return file;
+    const Error cause = hdf5_cause();
+    error_set(err, ERROR_INPUT, "%s: %s (%s)", path,
+              cause.code ? "is truncated" : "cannot be opened, and may be damaged or truncated", cause.text);
+    free(file);
+    return NULL;
+}
+
+DataFile *datafile_open(const char *path, Error *err) {
+    if (!check_openable(path, err)) return NULL;
+    Handle access = access_create();
+    H5Pset_sieve_buf_size(access, 1 << 16); /* strided reads need one */
+    return datafile_open_with(path, H5F_ACC_RDONLY, access, err);
+}
+
+void datafile_close(DataFile *file) {
+    if (file) H5Fclose(file->id);
+    free(file);
+}
+
+DataFile *datafile_create(const char *path, Error *err) {
+    DataFile *file = datafile_new(path);
+    if (output_begin(&file->output, path, err)) {
+        Handle access = access_create();
+        /* The 1.8 format has room for attributes over 64 kB, and unlike later ones it does not mark a file
+         * as open, which after a crash would shut readers out. */
+        H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+        Handle creation = H5Pcreate(H5P_FILE_CREATE);
+        H5Pset_obj_track_times(creation, false);
+        file->id = H5Fcreate(file->output.temporary, H5F_ACC_TRUNC, creation, access);
+        if (file->id >= 0) return file;
+        output_end(&file->output, write_failed(file, "its header", err), err);
+    }
+    free(file);
+    return NULL;
+}
+
+bool datafile_commit(DataFile *file, bool ok, Error *err) {
+    if (H5Fclose(file->id) < 0 && ok) ok = write_failed(file, "its index", err);
+    ok = output_end(&file->output, ok, err);
+    free(file);
+    return ok;
+}
+
+const char *datafile_path(const DataFile *file) {
+    return file->path;
+}

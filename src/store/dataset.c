@@ -1,0 +1,157 @@
+#include "hdf5_private.h"
+
+#include <stdio.h>
+#include <string.h>
+
+size_t value_size(ValueType type) {
+    static const size_t sizes[] = {
+        [VALUE_FLOAT] = 4, [VALUE_DOUBLE] = 8, [VALUE_INT32] = 4, [VALUE_UINT64] = 8, [VALUE_BYTE] = 1};
+    return sizes[type];
+}
+
+hid_t native_type(ValueType type) {
+    const hid_t types[] = {[VALUE_FLOAT] = H5T_NATIVE_FLOAT,
+                           [VALUE_DOUBLE] = H5T_NATIVE_DOUBLE,
+                           [VALUE_INT32] = H5T_NATIVE_INT32,
+                           [VALUE_UINT64] = H5T_NATIVE_UINT64,
+                           [VALUE_BYTE] = H5T_NATIVE_UINT8};
+    return types[type];
+}
+
+size_t shape_count(Shape shape) {
+    size_t count = 1;
+    for (int axis = 0; axis < shape.rank; axis++) count *= shape.dims[axis];
+    return count;
+}
+
+ShapeText shape_text(Shape shape) {
+    ShapeText out = {"["};
+    size_t length = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        length += sprintf(out.text + length, axis ? ", %zu" : "%zu", shape.dims[axis]);
+    out.text[length] = ']';
+    return out;
+}
+
+typedef struct {
+    hsize_t of[SHAPE_MAX_RANK];
+} Sizes;
+
+static Sizes hdf5_sizes(int rank, const size_t *values) {
+    Sizes sizes = {0};
+    for (int axis = 0; axis < rank; axis++) sizes.of[axis] = values[axis];
+    return sizes;
+}
+
+hid_t space_create(Shape shape) {
+    return H5Screate_simple(shape.rank, hdf5_sizes(shape.rank, shape.dims).of, NULL);
+}
+
+bool dataset_exists(const DataFile *file, const char *name) {
+    return H5Oexists_by_name(file->id, name, H5P_DEFAULT) > 0;
+}
+
+static hid_t dataset_open(const DataFile *file, const char *name, Error *err) {
+    if (!dataset_exists(file, name)) {
+        error_set(err, ERROR_INPUT, "%s: has no dataset %s", file->path, name);
+        return H5I_INVALID_HID;
+    }
+    const hid_t dataset = H5Dopen(file->id, name, H5P_DEFAULT);
+    if (dataset < 0) read_failed(file, name, err);
+    return dataset;
+}
+
+bool dataset_shape(const DataFile *file, const char *name, Shape *shape, Error *err) {
+    Handle dataset = dataset_open(file, name, err);
+    if (dataset < 0) return false;
+    Handle space = H5Dget_space(dataset);
+    hsize_t dims[H5S_MAX_RANK];
+    const int rank = H5Sget_simple_extent_dims(space, dims, NULL);
+    if (rank < 0) return read_failed(file, name, err);
+    if (rank > SHAPE_MAX_RANK)
+        return FAIL(err, ERROR_INPUT, "%s: %s has %d dimensions, too many", file->path, name, rank);
+    *shape = (Shape){.rank = rank};
+    for (int axis = 0; axis < rank; axis++) shape->dims[axis] = dims[axis];
+    return true;
+}
+
+bool dataset_transfer(const DataFile *file, const char *name, hid_t dataset, hid_t type, const size_t *start,
+                      Shape count, void *in, const void *out, Error *err) {
+    if (shape_count(count) == 0) return true;
+    Handle memory = space_create(count);
+    Handle space = H5Dget_space(dataset);
+    if (H5Sget_simple_extent_ndims(space) != count.rank)
+        return FAIL(err, ERROR_INPUT, "%s: %s should have %d dimensions", file->path, name, count.rank);
+    if (count.rank > 0)
+        H5Sselect_hyperslab(space, H5S_SELECT_SET, hdf5_sizes(count.rank, start).of, NULL,
+                            hdf5_sizes(count.rank, count.dims).of, NULL);
+    if (in)
+        return H5Dread(dataset, type, memory, space, H5P_DEFAULT, in) >= 0 || read_failed(file, name, err);
+    return H5Dwrite(dataset, type, memory, space, H5P_DEFAULT, out) >= 0 || write_failed(file, name, err);
+}
+
+bool dataset_read_block(const DataFile *file, const char *name, ValueType type, const size_t *start,
+                        Shape count, void *values, Error *err) {
+    Handle dataset = dataset_open(file, name, err);
+    if (dataset < 0) return false;
+    Handle stored = H5Dget_type(dataset);
+    const H5T_class_t class = H5Tget_class(stored);
+    if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) /* h5py's booleans are an enum */
+        return FAIL(err, ERROR_INPUT, "%s: %s does not hold numbers", file->path, name);
+    return dataset_transfer(file, name, dataset, native_type(type), start, count, values, NULL, err);
+}
+
+bool dataset_read(const DataFile *file, const char *name, ValueType type, Shape shape, void *values,
+                  Error *err) {
+    Shape found;
+    if (!dataset_shape(file, name, &found, err)) return false;
+    if (strcmp(shape_text(found).text, shape_text(shape).text) != 0)
+        return FAIL(err, ERROR_INPUT, "%s: %s has the shape %s, not %s", file->path, name,
+                    shape_text(found).text, shape_text(shape).text);
+    return dataset_read_block(file, name, type, (size_t[SHAPE_MAX_RANK]){0}, shape, values, err);
+}
+
+static hid_t making_groups(void) {
+    const hid_t links = H5Pcreate(H5P_LINK_CREATE);
+    H5Pset_create_intermediate_group(links, true);
+    return links;
+}
+
+bool dataset_create_with(DataFile *file, const char *name, const char *unit, hid_t type, Shape shape,
+                         hid_t creation, Error *err) {
+    H5Pset_obj_track_times(creation, false); /* equal results are then equal files */
+    Handle links = making_groups();
+    Handle space = space_create(shape);
+    Handle dataset = H5Dcreate(file->id, name, type, space, links, creation, H5P_DEFAULT);
+    if (dataset < 0) return write_failed(file, name, err);
+    return attribute_write_text(file, name, "unit", unit, err);
+}
+
+bool dataset_create(DataFile *file, const char *name, const char *unit, ValueType type, Shape shape,
+                    const Shape *chunk, Error *err) {
+    Handle creation = H5Pcreate(H5P_DATASET_CREATE);
+    if (chunk) H5Pset_chunk(creation, chunk->rank, hdf5_sizes(chunk->rank, chunk->dims).of);
+    return dataset_create_with(file, name, unit, native_type(type), shape, creation, err);
+}
+
+bool dataset_write_block(DataFile *file, const char *name, ValueType type, const size_t *start, Shape count,
+                         const void *values, Error *err) {
+    /* With no chunk cache, nothing is left to write, and to fail unseen, when the dataset closes. */
+    Handle access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
+    Handle dataset = H5Dopen(file->id, name, access);
+    if (dataset < 0) return write_failed(file, name, err);
+    return dataset_transfer(file, name, dataset, native_type(type), start, count, NULL, values, err);
+}
+
+bool dataset_write(DataFile *file, const char *name, const char *unit, ValueType type, Shape shape,
+                   const void *values, Error *err) {
+    return dataset_create(file, name, unit, type, shape, NULL, err) &&
+           dataset_write_block(file, name, type, (size_t[SHAPE_MAX_RANK]){0}, shape, values, err);
+}
+
+bool dataset_copy(const DataFile *from, DataFile *to, const char *name, Error *err) {
+    if (!dataset_exists(from, name)) return FAIL(err, ERROR_INPUT, "%s: has no %s", from->path, name);
+    Handle links = making_groups();
+    return H5Ocopy(from->id, name, to->id, name, H5P_DEFAULT, links) >= 0 || write_failed(to, name, err);
+}

@@ -1,0 +1,34 @@
+/* hdf5_private.h: what the files of this layer share about HDF5. */
+#pragma once
+
+#include "dawn21/base/output.h"
+#include "dawn21/store/datafile.h"
+
+#include <hdf5.h>
+
+struct DataFile {
+    hid_t id;
+    char path[PATH_MAX];
+    Output output; /* of a created file */
+};
+
+/* An identifier of any kind, released when it goes out of scope. */
+#define Handle __attribute__((cleanup(handle_release))) hid_t
+void handle_release(const hid_t *id);
+
+hid_t native_type(ValueType type);
+hid_t space_create(Shape shape);
+/* The properties with which this layer opens every file. */
+hid_t access_create(void);
+/* With `flags` such as H5F_ACC_RDWR. */
+DataFile *datafile_open_with(const char *path, unsigned flags, hid_t access, Error *err);
+/* Makes a dataset of any HDF5 type, with the given creation properties. */
+bool dataset_create_with(DataFile *file, const char *name, const char *unit, hid_t type, Shape shape,
+                         hid_t creation, Error *err);
+/* Reads a block of any HDF5 type into `in`, or writes it from `out`. The other is NULL. */
+bool dataset_transfer(const DataFile *file, const char *name, hid_t dataset, hid_t type, const size_t *start,
+                      Shape count, void *in, const void *out, Error *err);
+
+/* Both return false. They explain the HDF5 call that has just failed, so call no other in between. */
+bool read_failed(const DataFile *file, const char *name, Error *err);
+bool write_failed(const DataFile *file, const char *name, Error *err);
