@@ -1,0 +1,43 @@
+/* table.h: tables of numbers in text files, as people, numpy and spreadsheets save them.
+ * Cells are separated by commas, semicolons, tabs or spaces. The header is optional, and may be a # comment.
+ * Titles above it, comments, empty rows, empty columns and an unnamed index column are passed over. */
+#pragma once
+
+#include "dawn21/base/error.h"
+
+#include <stdio.h>
+
+typedef struct {
+    char *path;
+    size_t rows, columns; /* each at least 1 */
+    char **names;         /* [columns], or NULL without a header */
+    double *values;       /* [rows][columns] */
+    size_t *lines;        /* [rows]: where each stands in the file, from 1 */
+    char **labels;        /* [rows]: the row's first cell of text, or NULL */
+} Table;
+
+typedef enum {
+    TABLE_FINITE, /* every cell is a finite number */
+    TABLE_GAPS,   /* also inf; nan, NA and empty cells become NaN */
+    TABLE_TEXT    /* also text, which becomes NaN: call table_check_column() on the columns that you use */
+} TableCells;
+
+/* On failure there is nothing to free, and the message names the file, the line and the cause. */
+bool table_read(const char *path, TableCells accepted, Table *table, Error *err);
+void table_free(Table *table);
+
+/* Letter case does not matter, and spaces and hyphens count as underscores. */
+bool table_names_match(const char *a, const char *b);
+/* The column of that name, or -1. */
+int table_column(const Table *table, const char *name);
+/* Whether every cell of the column is a finite number. */
+bool table_check_column(const Table *table, size_t column, Error *err);
+
+static inline double table_at(const Table *table, size_t row, size_t column) {
+    return table->values[row * table->columns + column];
+}
+
+/* Each writes one line. Errors stay in the stream, for whoever closes it.
+ * A name that a spreadsheet would run as a formula is marked as text. Numbers get ten digits. */
+void table_write_names(FILE *out, const char *const *names, size_t columns);
+void table_write_row(FILE *out, const double *values, size_t columns, char separator);

@@ -1,0 +1,58 @@
+#include "dawn21/base/table.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+void table_free(Table *table) {
+    for (size_t j = 0; table->names && j < table->columns; j++) free(table->names[j]);
+    for (size_t i = 0; i < table->rows; i++) free(table->labels[i]);
+    free(table->path);
+    free(table->names);
+    free(table->values);
+    free(table->lines);
+    free(table->labels);
+    *table = (Table){0};
+}
+
+static int fold(char letter) {
+    return letter == ' ' || letter == '-' ? '_' : tolower((unsigned char)letter);
+}
+
+bool table_names_match(const char *a, const char *b) {
+    while (*a && fold(*a) == fold(*b)) a++, b++;
+    return !*a && !*b;
+}
+
+int table_column(const Table *table, const char *name) {
+    for (size_t j = 0; table->names && j < table->columns; j++)
+        if (table_names_match(table->names[j], name)) return (int)j;
+    return -1;
+}
+
+bool table_check_column(const Table *table, size_t column, Error *err) {
+    for (size_t i = 0; i < table->rows; i++)
+        if (!isfinite(table_at(table, i, column)))
+            return FAIL(err, ERROR_INPUT, "%s: line %zu, column %zu: a finite number is expected",
+                        table->path, table->lines[i], column + 1);
+    return true;
+}
+
+void table_write_names(FILE *out, const char *const *names, size_t columns) {
+    for (size_t j = 0; j < columns; j++) {
+        char text[1024];
+        const bool looks_like_formula = *names[j] && strchr("=+-@\t\r", *names[j]);
+        snprintf(text, sizeof text, "%s%s", looks_like_formula ? "'" : "", names[j]);
+        if (strpbrk(text, ",;\"\t\r\n"))
+            csv_fwrite(out, text, strlen(text));
+        else
+            fputs(text, out);
+        fputc(j + 1 < columns ? ',' : '\n', out);
+    }
+}
+
+void table_write_row(FILE *out, const double *values, size_t columns, char separator) {
+    for (size_t j = 0; j < columns; j++)
+        fprintf(out, "%.10g%c", values[j], j + 1 < columns ? separator : '\n');
+}

@@ -1,0 +1,64 @@
+#include "table_cells.h"
+
+#include "dawn21/base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+Line line_create(size_t longest) {
+    Line line = {.cells = NEW(Cell, longest + 1), .storage = NEW(char, 2 * longest + 2)};
+    csv_init(&line.parser, 0);
+    return line;
+}
+
+void line_destroy(Line *line) {
+    csv_free(&line->parser);
+    free(line->cells);
+    free(line->storage);
+}
+
+static bool is_gap(const char *text) {
+    static const char *const gaps[] = {"", "NA", "N/A", "#N/A", "null", "None"};
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        if (strcasecmp(text, gaps[i]) == 0) return true;
+    return false;
+}
+
+static Cell read_cell(char *text, bool decimal_comma) {
+    char *comma = decimal_comma ? strchr(text, ',') : NULL, *end;
+    if (comma && (comma[1] < '0' || comma[1] > '9')) comma = NULL;
+    if (comma) *comma = '.';
+    const double value = strtod(text, &end);
+    if (comma) *comma = ',';
+    if (end != text && !*end) return (Cell){CELL_NUMBER, value, text};
+    return (Cell){is_gap(text) ? CELL_EMPTY : CELL_TEXT, NAN, text};
+}
+
+static void take_cell(void *bytes, size_t size, void *context) {
+    Line *line = context;
+    const char separator = csv_get_delim(&line->parser);
+    if (size == 0 && separator == ' ') return;
+    char *text = line->next;
+    if (size) memcpy(text, bytes, size);
+    text[size] = '\0';
+    line->next += size + 1;
+
+    const Cell cell = read_cell(text, separator != ',');
+    line->cells[line->count_in_full++] = cell;
+    if (size) line->count = line->count_in_full;
+    line->numbers += cell.kind == CELL_NUMBER;
+    line->texts += cell.kind == CELL_TEXT;
+}
+
+void line_split(Line *line, const char *text, char separator) {
+    line->count = line->count_in_full = line->numbers = line->texts = 0;
+    line->next = line->storage;
+    csv_set_delim(&line->parser, separator);
+    while (*text) {
+        const size_t length = strcspn(text, separator == ' ' ? "\t" : "");
+        csv_parse(&line->parser, text, length, take_cell, NULL, line);
+        text += length;
+        if (*text) text += csv_parse(&line->parser, " ", 1, take_cell, NULL, line);
+    }
+    csv_fini(&line->parser, take_cell, NULL, line);
+}
