@@ -1,0 +1,76 @@
+/* rows.h: the layout of a row store, and how to read one, even while it is being filled. Not collective.
+ *
+ * A row store is an HDF5 file whose columns are datasets of [rows, ...]. Two more say how each row stands:
+ * /done holds checksums of the row once it is safely stored, and /failure why its last attempt failed. */
+#pragma once
+
+#include "dawn21/store/datafile.h"
+
+#include <stdint.h>
+
+enum { COLUMNS_MAX = 32 };
+
+typedef struct {
+    Name name, unit; /* such as "/theta" */
+    ValueType type;
+    Shape shape; /* of one row's entry; (Shape){0} for a single value */
+    bool bulky;  /* has a checksum apart, so that those who do not need it need not read it */
+} Column;
+
+typedef struct {
+    int count;
+    Column columns[COLUMNS_MAX];
+} RowLayout;
+
+int row_layout_add(RowLayout *layout, Column column);           /* returns its index */
+int row_layout_find(const RowLayout *layout, const char *name); /* -1 if there is none */
+bool row_layouts_equal(const RowLayout *a, const RowLayout *b);
+size_t column_bytes(const Column *column); /* of one row */
+size_t row_bytes(const RowLayout *layout); /* /done and /failure included */
+
+typedef char Reason[160];
+
+/* Consecutive rows in memory, column by column. */
+typedef struct {
+    const RowLayout *layout; /* borrowed */
+    size_t first, count;
+    void *columns[COLUMNS_MAX];
+    uint64_t *done;
+    Reason *failures; /* empty unless the row failed */
+} RowBlock;
+
+/* A block lives in row_block_bytes() of the caller's memory, which can be sent to another rank. */
+size_t row_block_bytes(const RowLayout *layout, size_t count);
+RowBlock row_block_in(void *memory, const RowLayout *layout, size_t first, size_t count);
+/* The entry of row first + i. */
+void *row_entry(const RowBlock *block, int column, size_t i);
+/* Records that row first + i failed, and clears its entries. */
+void row_fail(RowBlock *block, size_t i, const Error *reason);
+
+typedef enum { ROW_MISSING, ROW_DONE, ROW_FAILED, ROW_DAMAGED, ROW_STATES } RowState;
+
+typedef struct {
+    const DataFile *file; /* borrowed */
+    size_t rows;
+    RowLayout layout;
+} RowReader;
+
+/* False for a user's own table, which has no checksums. */
+bool is_row_store(const DataFile *file);
+bool row_reader_start(RowReader *reader, const DataFile *file, Error *err);
+
+typedef enum { SKIP_BULKY, WITH_BULKY } Bulk;
+
+/* Fills a block of the reader's layout, and gives each row's RowState. Only ROW_DONE rows hold data. */
+bool rows_read(const RowReader *reader, RowBlock *block, Bulk bulk, uint8_t *states, Error *err);
+/* The states alone, of any number of rows. A row that is done never changes, so it can be read later on with
+ * dataset_read_block(). */
+bool rows_survey(const RowReader *reader, size_t first, size_t count, Bulk bulk, uint8_t *states, Error *err);
+
+typedef struct {
+    size_t count[ROW_STATES];
+    size_t first[ROW_STATES]; /* the first row in each state, if there is one */
+} RowTally;
+RowTally rows_tally(const uint8_t *states, size_t rows);
+/* Warns of failed and damaged rows, since leaving them out can change the distribution of the rest. */
+void rows_warn(const char *path, const RowTally *tally);
