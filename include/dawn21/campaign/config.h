@@ -3,7 +3,21 @@
 
 #include "dawn21/base/options.h"
 
-#define CAMPAIGN_OPTIONS(X) X(seed, seed, "1", 0, 0, "", "the seed of everything random, in every command")
+typedef enum { THETA_PRIOR, THETA_FIXED } ThetaSource;
+
+#define CAMPAIGN_OPTIONS(X)                                                                                  \
+    X(choice, simulator, "lightcone", 0, 0, "lightcone|slcp", "what makes a row")                            \
+    X(integer, samples, "78000", 1, 1e7, "rows", "simulations; raise it to extend a database")               \
+    X(seed, seed, "1", 0, 0, "", "the seed of everything random, in every command")                          \
+    X(choice, theta, "prior", 0, 0, "prior|fixed",                                                           \
+      "fixed holds every row at the astro values: an ensemble for covariance")                               \
+    X(integer, ranks_per_simulation, "1", 1, 2048, "", "ranks that share one box")                           \
+    X(flag, modes, "yes", 0, 0, "",                                                                          \
+      "keep each row's noiseless modes, so that observe can try other telescopes")                           \
+    X(text, lightcones, "", 0, 0, "", "rows whose whole lightcones are kept, as in: 0-9 500")                \
+    X(integer, failures, "0", 0, 1e7, "rows", "that may fail with only a warning")                           \
+    X(choice, writers, "auto", 0, 0, "auto|workers|master",                                                  \
+      "who writes rows; auto is the master where workers could corrupt them, as on NFS")
 typedef struct {
     CAMPAIGN_OPTIONS(OPTION_FIELD)
 } CampaignConfig;

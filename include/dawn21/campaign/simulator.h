@@ -1,0 +1,75 @@
+/* simulator.h: whatever turns parameters and seeds into a row of data.
+ * To add one, fill in a Simulator: slcp.c is the short example. A program of your own can give it straight to
+ * campaign_run(). For `campaign.simulator` to know it, add its word in config.h and its entry in simulator.c.
+ */
+#pragma once
+
+#include "dawn21/base/settings.h"
+#include "dawn21/campaign/config.h"
+#include "dawn21/parallel/ranks.h"
+#include "dawn21/prior/config.h"
+#include "dawn21/prior/prior.h"
+#include "dawn21/signal/config.h"
+#include "dawn21/store/rows.h"
+#include "dawn21/telescope/config.h"
+
+typedef struct {
+    uint64_t cosmic, noise;
+} Seeds;
+
+/* Those of a database's row. `simulate` and `observe` use row 0's. */
+Seeds row_seeds(uint64_t campaign_seed, size_t row);
+
+typedef struct {
+    const double *theta; /* [prior->size] */
+    Seeds seeds;
+    bool mean_noise; /* data are then the signal plus the expected noise, and the noise seed is not used */
+
+    /* Filled on the group's root. */
+    double *data;        /* [n_data] */
+    void *const *extras; /* a zeroed entry for each of Simulator.extras, or NULL to go without them */
+    size_t row;          /* in the database; used only with extras */
+} Trial;
+
+typedef struct Simulator Simulator;
+struct Simulator {
+    const char *keys; /* the settings that rows depend on, as in provenance.h, outside [campaign] */
+    Prior *prior;     /* it also names the parameters */
+    double *fiducial; /* [prior->size]: the parameters of mocks and of ensembles */
+    size_t n_data;
+    Name *data_names;
+    const char *data_unit;
+    RowLayout extras;                    /* what else a row of a database holds */
+    double bytes_per_rank, core_seconds; /* of one trial, roughly */
+    void *state;
+
+    /* Collective over the group that shares the trial, which must be the same in every call. The first call
+     * may set up a workspace. The result depends on the trial alone. Failing with ERROR_INPUT means that no
+     * trial can succeed. */
+    bool (*simulate)(Simulator *simulator, Ranks group, const Trial *trial, Error *err);
+
+    /* The rest may be NULL. */
+    bool (*describe)(const Simulator *simulator, DataFile *database, Error *err); /* adds axes and the like */
+    double (*log_likelihood)(const double *theta, const double *data);            /* exact [nats] */
+    void (*release)(void *state);
+};
+
+typedef struct { /* all borrowed for the life of the simulator */
+    const CampaignConfig *campaign;
+    const SignalConfig *signal;
+    const Astro *astro;
+    const TelescopeConfig *telescope;
+    const PriorConfig *prior;
+    const Settings *settings; /* recorded in the lightcones that are kept */
+    const char *database;     /* beside which they are kept; may be NULL */
+} SimulatorConfig;
+
+/* Not collective. Checks the settings and their files. Sets up only what is cheap, so the master can call it.
+ */
+Simulator *simulator_create(const SimulatorConfig *config, Error *err);
+/* Collective over the group, if it has simulated. Frees the prior, the arrays and the struct too. */
+void simulator_destroy(Simulator *simulator);
+
+/* The entries of the table. */
+Simulator *lightcone_simulator_create(const SimulatorConfig *config, Error *err);
+Simulator *slcp_simulator_create(const SimulatorConfig *config, Error *err);
