@@ -11,7 +11,7 @@ MARCH ?= native
 PREFIX ?= /usr/local
 BUILD ?= build
 PYTHON ?= $(shell scripts/find-python)
-PACKAGES ?= ompi-c hdf5-openmpi fftw3f scalapack-openmpi libxsmm openblas gsl inih
+PACKAGES ?= ompi-c hdf5-openmpi fftw3f scalapack-openmpi libxsmm openblas gsl inih zlib
 JOBS ?= $(shell nproc)
 OPTIMISE ?= -O3
 export PACKAGES

@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/parallel/stop.h"
 
 #include <errno.h>
 #include <string.h>
@@ -54,6 +55,7 @@ static bool dispatch(int argc, char **argv, Invocation *call, Error *err) {
 }
 
 int main(int argc, char **argv) {
+    stop_install_handlers();
     Invocation call = {.ranks = ranks_start(), .job = job_create()};
     Error err = {0};
     bool ok = dispatch(argc, argv, &call, &err);
