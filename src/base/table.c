@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -37,6 +38,35 @@ bool table_check_column(const Table *table, size_t column, Error *err) {
             return FAIL(err, ERROR_INPUT, "%s: line %zu, column %zu: a finite number is expected",
                         table->path, table->lines[i], column + 1);
     return true;
+}
+
+bool table_create(TableFile *file, const char *path, Error *err) {
+    if (!output_begin(&file->output, path, err)) return false;
+    file->stream = fopen(file->output.temporary, "w");
+    return file->stream ||
+           output_end(&file->output, FAIL(err, ERROR_FAILED, "%s: %s", path, strerror(errno)), err);
+}
+
+static bool same_bytes(const char *path, const char *other_path) {
+    FILE *file = fopen(path, "r"), *other = fopen(other_path, "r");
+    bool same = file && other;
+    for (int byte = 0; same && byte != EOF;) same = (byte = getc_unlocked(file)) == getc_unlocked(other);
+    if (file) fclose(file);
+    if (other) fclose(other);
+    return same;
+}
+
+bool table_commit(TableFile *file, bool ok, bool overwrite, Error *err) {
+    const char *path = file->output.path;
+    const bool failed_earlier = ferror(file->stream);
+    if ((fclose(file->stream) != 0 || failed_earlier) && ok)
+        ok = FAIL(err, ERROR_FAILED, "%s: %s", path, strerror(errno));
+    if (ok && !overwrite && file_exists(path) && !same_bytes(path, file->output.temporary))
+        ok = FAIL(err, ERROR_INPUT,
+                  "%s: exists, and holds a result of other settings or inputs; choose another output, or "
+                  "give --overwrite to replace it",
+                  path);
+    return output_end(&file->output, ok, err);
 }
 
 void table_write_names(FILE *out, const char *const *names, size_t columns) {

@@ -3,7 +3,7 @@
  * Titles above it, comments, empty rows, empty columns and an unnamed index column are passed over. */
 #pragma once
 
-#include "dawn21/base/error.h"
+#include "dawn21/base/output.h"
 
 #include <stdio.h>
 
@@ -36,6 +36,16 @@ bool table_check_column(const Table *table, size_t column, Error *err);
 static inline double table_at(const Table *table, size_t row, size_t column) {
     return table->values[row * table->columns + column];
 }
+
+typedef struct {
+    FILE *stream;
+    Output output;
+} TableFile;
+
+/* Nothing appears at `path` before table_commit(), which returns whether the table is in place. Without
+ * `overwrite`, an existing file is accepted if it holds this very table, and refused if not. */
+bool table_create(TableFile *file, const char *path, Error *err);
+bool table_commit(TableFile *file, bool ok, bool overwrite, Error *err);
 
 /* Each writes one line. Errors stay in the stream, for whoever closes it.
  * A name that a spreadsheet would run as a formula is marked as text. Numbers get ten digits. */

@@ -5,19 +5,23 @@
 
 #include "dawn21/base/error.h"
 #include "dawn21/base/random.h"
+#include "dawn21/store/datafile.h"
 
-#include <hdf5.h>
+enum { KERNELS_MAX = 1024 };
 
 typedef struct {
     size_t count;
     double *width;   /* [parameters]: standard deviations */
     double *centres; /* [count][parameters] */
-    double *weights; /* [count] */
+    double *weights; /* [count], positive */
 } Kernels;
+
+Kernels kernels_create(size_t count, size_t parameters); /* filled with zeros */
+void kernels_free(Kernels *kernels);
 
 typedef struct Prior { /* read the fields freely, but make and change priors only through the functions */
     size_t size;       /* parameters */
-    const char **names;
+    Name *names;
     double *low, *high;
     Kernels kernels;
     double bandwidth; /* the kernels' width over the standard deviation of their chain; 0 if flat */
@@ -25,7 +29,7 @@ typedef struct Prior { /* read the fields freely, but make and change priors onl
 } Prior;
 
 /* All copy what they are given. Each low must be below its high. */
-Prior *prior_flat(size_t size, const char *const *names, const double *low, const double *high);
+Prior *prior_flat(size_t size, const Name *names, const double *low, const double *high);
 /* The kernels' weights need not sum to 1. Fails if next to none of their mass lies inside the box. */
 Prior *prior_smooth(const Prior *box, const Kernels *kernels, double bandwidth, Error *err);
 Prior *prior_copy(const Prior *prior);
@@ -44,7 +48,7 @@ void prior_draw(const Prior *prior, Rng *rng, double *theta);
  * A prior that is not flat takes about half a microsecond a point. */
 void prior_log_density(const Prior *prior, const double *thetas, size_t n, double *log_density);
 
-/* The group /prior of an open HDF5 file. Messages do not name the file. */
-bool prior_save(const Prior *prior, hid_t file, Error *err);
-bool prior_is_saved(hid_t file);
-Prior *prior_load(hid_t file, Error *err);
+/* The group /prior of an HDF5 file. */
+bool prior_save(const Prior *prior, DataFile *file, Error *err);
+bool prior_is_saved(const DataFile *file);
+Prior *prior_load(const DataFile *file, Error *err);

@@ -2,10 +2,8 @@
  * Slices are [cells][cells] and go from the last index down to 0. Memory is that of a few dozen of them. */
 #pragma once
 
-#include "dawn21/base/error.h"
 #include "dawn21/store/cone_shape.h"
-
-#include <hdf5.h>
+#include "dawn21/store/datafile.h"
 
 typedef struct {
     const char *name, *unit;
@@ -17,9 +15,8 @@ typedef struct {
 
 typedef struct ConeWriter ConeWriter;
 
-/* Makes /lightcone/redshift, /lightcone/NAME for each field, and the attributes `cells` and `box_mpc`, in a
- * file that the caller has created with the serial driver, and later closes. Messages do not name it. */
-ConeWriter *cone_writer_create(hid_t file, ConeShape shape, const ConeField *fields, int n_fields,
+/* Makes /lightcone/redshift, /lightcone/NAME for each field, and the attributes `cells` and `box_mpc`. */
+ConeWriter *cone_writer_create(DataFile *file, ConeShape shape, const ConeField *fields, int n_fields,
                                Error *err);
 /* slices[i] belongs to fields[i]. All is in the file once slice 0 has been given. */
 bool cone_writer_add(ConeWriter *writer, int index, const float *const *slices, Error *err);
@@ -27,7 +24,7 @@ void cone_writer_destroy(ConeWriter *writer);
 double cone_writer_bytes(ConeShape shape, int n_fields); /* of memory */
 
 /* Writes /history/NAME, such as "redshift" or "neutral_fraction". */
-bool cone_write_history(hid_t file, ConeField field, const double *values, size_t snapshots, Error *err);
+bool cone_write_history(DataFile *file, ConeField field, const double *values, size_t snapshots, Error *err);
 
 /* What a file says about itself. 21cmFAST 3 stores no redshifts, only that of its first slice. */
 typedef struct {

@@ -23,8 +23,8 @@ typedef struct {
 } BinModes;
 
 typedef struct {
-    char name[24]; /* "chunk3_k1", or "chunk3_perp1_par4"; bins count from 1 */
-    int chunk;
+    char name[24];                  /* "chunk3_k1", or "chunk3_perp1_par4"; bins count from 1 */
+    int chunk, number;              /* as in the name; cylindrical bins are numbered row by row */
     double z, slope;                /* of the chunk's middle, and of its wedge */
     double k_low, k_high;           /* [1/Mpc]; in a cylindrical bin, along the line of sight */
     double k_perp_low, k_perp_high; /* cylindrical bins only */
@@ -46,8 +46,6 @@ Telescope *telescope_create(const TelescopeConfig *config, const Cosmology *cosm
                             Error *err);
 void telescope_destroy(Telescope *telescope);
 double telescope_bytes(const Telescope *telescope); /* of memory, at the peak */
-/* Of the stations and the sensitivity table. Unlike a path in the settings, it changes with the file. */
-uint64_t telescope_fingerprint(const Telescope *telescope);
 /* Names the bins that are left out, if any, in one warning. Call it on one rank. */
 void telescope_warn_of_empty_bins(const Telescope *telescope);
 

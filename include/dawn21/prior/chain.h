@@ -1,0 +1,33 @@
+/* chain.h: weighted samples of a distribution, and the prior that a kernel density estimate makes of them. */
+#pragma once
+
+#include "dawn21/prior/prior.h"
+
+typedef struct {
+    size_t rows, columns;
+    Name *names;     /* [columns] */
+    double *values;  /* [rows][columns] */
+    double *weights; /* [rows], not negative */
+} Chain;
+
+Chain chain_create(size_t rows, size_t columns); /* filled with zeros */
+void chain_free(Chain *chain);
+
+/* From a table: the columns that are named as the box's parameters or as `others`, weighted by the column
+ * `weight` if there is one. Without a header, the columns are the box's parameters in order. */
+bool chain_read(const char *path, const Prior *box, const Name *others, size_t n_others, Chain *chain,
+                Error *err);
+
+/* (sum of weights)^2 / sum of squared weights: as many equal rows would be worth as much. */
+double chain_effective_rows(const Chain *chain);
+double chain_mean(const Chain *chain, size_t column);
+double chain_covariance(const Chain *chain, size_t a, size_t b);
+
+/* The conditional kernel density estimate of Prelogovic & Mesinger (2023).
+ * Kernels are `bandwidth` standard deviations wide along each column; 0 asks for Scott's rule. A column that
+ * is not a parameter of `box` is held at held[column]. A parameter that is not a column stays flat. */
+Prior *chain_prior(const Chain *chain, const Prior *box, const double *held, double bandwidth, Error *err);
+
+/* At most KERNELS_MAX kernels that stand in for one kernel of these widths on each row, with the same means
+ * and variances. The columns of width 0 play no part. */
+Kernels chain_condense(const Chain *chain, const double *width);

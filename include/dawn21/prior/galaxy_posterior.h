@@ -1,0 +1,28 @@
+/* galaxy_posterior.h: the six galaxy parameters as constrained by UV luminosity functions, the optical depth
+ * and the dark fraction (Park et al. 2019). docs/prior.md has the model. */
+#pragma once
+
+#include "dawn21/prior/chain.h"
+#include "dawn21/prior/config.h"
+#include "dawn21/signal/config.h"
+
+typedef struct GalaxyLikelihood GalaxyLikelihood;
+
+/* Takes from the config the two constants of the cheap reionisation history. Release it with free(). */
+GalaxyLikelihood *galaxy_likelihood_create(const PriorConfig *config, const Cosmology *cosmo);
+
+enum { HISTORY_NODES = 92 };
+double history_redshift(int node); /* 1 + z = 6 x 1.02^node */
+/* S: the ionising photons per baryon that have escaped from galaxies by each node. */
+void ionising_photons(const GalaxyLikelihood *likelihood, const Astro *astro, float photons[HISTORY_NODES]);
+
+/* Their sum is -2 ln L. The second is that of the optical depth and the dark fraction together. */
+double luminosity_chi_squared(const GalaxyLikelihood *likelihood, const Astro *astro);
+double reionisation_chi_squared(const GalaxyLikelihood *likelihood, const Astro *astro);
+
+/* The flat range of an astro key that a prior starts from. False if there is no such key. */
+bool usual_range(const char *name, double *low, double *high);
+bool galaxies_constrain(const char *name);
+
+/* Weighted samples of the six parameters, within their usual ranges. The same on every call. */
+Chain galaxy_posterior(const GalaxyLikelihood *likelihood);

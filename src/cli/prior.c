@@ -1,0 +1,52 @@
+/* dawn21 prior: draws from the prior, laid out like a posterior. */
+#include "command.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+#include "dawn21/campaign/simulator.h"
+#include "dawn21/parallel/stop.h"
+#include "dawn21/prior/astro_prior.h"
+
+static Prior *job_prior(const Job *job, Error *err) {
+    return astro_prior_create(&job->prior, &job->signal.cosmology, &job->astro, err);
+}
+
+static bool write_draws(const Invocation *call, const Prior *prior, Error *err) {
+    TableFile file;
+    if (!table_create(&file, call->output, err)) return false;
+    const char **names = NEW(const char *, prior->size);
+    for (size_t j = 0; j < prior->size; j++) names[j] = prior->names[j];
+    table_write_names(file.stream, names, prior->size);
+
+    double *theta = NEW(double, prior->size);
+    bool ok = true;
+    for (int row = 0; ok && row < call->job->campaign.samples; row++) {
+        Rng rng = rng_stream(call->job->campaign.seed, "prior", row);
+        prior_draw(prior, &rng, theta);
+        table_write_row(file.stream, theta, prior->size, ',');
+        if (stop_requested()) ok = stopped(err);
+    }
+    free(names);
+    free(theta);
+    return table_commit(&file, ok, call->overwrite, err);
+}
+
+static bool draw(const Invocation *call, Error *err) {
+    Prior *prior = job_prior(call->job, err);
+    if (!prior) return false;
+    const double numbers = (double)call->job->campaign.samples * prior->size;
+    if (call->dry_run)
+        report_cost(
+            call,
+            (Cost){.bytes_per_rank = 20e6, .disk_bytes = 13 * numbers, .core_seconds = 0.5 + 3e-7 * numbers});
+    const bool ok = call->dry_run || write_draws(call, prior, err);
+    prior_free(prior);
+    return ok;
+}
+
+static bool run(const Invocation *call, Error *err) {
+    return ranks_agree(call->ranks, !is_root(call->ranks) || draw(call, err), err);
+}
+
+const Command prior_command = {
+    "prior", "-o DRAWS.csv", "draw campaign.samples points from the prior", 0, 0, OUTPUT_FILE, run};

@@ -1,0 +1,132 @@
+#include "dawn21/prior/astro_prior.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+#include "dawn21/prior/galaxy_posterior.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double GALAXY_BANDWIDTH = 0.316; /* Scott's rule for 1e5 samples in six dimensions */
+static const char SEPARATORS[] = " \t\n,;:=[]()";
+enum { ASTRO_KEYS = sizeof(Astro) / sizeof(double) };
+
+static const Option *astro_key(const char *name) {
+    if (strncasecmp(name, "astro.", 6) == 0) name += 6;
+    for (const Option *key = astro_options(); key->name; key++)
+        if (table_names_match(key->name, name)) return key;
+    return NULL;
+}
+
+static double *astro_field(const Astro *astro, const Option *key) {
+    return (double *)((char *)astro + key->offset);
+}
+
+Astro astro_at(const Astro *fixed, const Prior *prior, const double *theta) {
+    Astro astro = *fixed;
+    for (size_t j = 0; j < prior->size; j++) *astro_field(&astro, astro_key(prior->names[j])) = theta[j];
+    return astro;
+}
+
+/* Adds the listed keys, with their usual ranges, to a box that has room for all. */
+static bool read_parameters(const char *list, Prior *box, Error *err) {
+    option_text text;
+    snprintf(text, sizeof text, "%s", list);
+    for (char *rest = text, *word; (word = strtok_r(rest, SEPARATORS, &rest)); box->size++) {
+        const Option *key = astro_key(word);
+        if (!key) return FAIL(err, ERROR_INPUT, "'%s' is not a key of [astro]", word);
+        if (prior_find(box, key->name) >= 0) return FAIL(err, ERROR_INPUT, "%s is listed twice", key->name);
+        snprintf(box->names[box->size], sizeof(Name), "%s", key->name);
+        box->low[box->size] = key->min, box->high[box->size] = key->max;
+        usual_range(key->name, &box->low[box->size], &box->high[box->size]);
+    }
+    return box->size > 0 || FAIL(err, ERROR_INPUT, "at least one parameter must vary");
+}
+
+/* Changes the box's bounds. They must stay within those of `trained`, or without it within each key's. */
+static bool read_ranges(const char *list, const Prior *trained, Prior *box, Error *err) {
+    option_text text;
+    snprintf(text, sizeof text, "%s", list);
+    for (char *rest = text, *name; (name = strtok_r(rest, SEPARATORS, &rest));) {
+        const int j = prior_find(box, name);
+        if (j < 0) return FAIL(err, ERROR_INPUT, "'%s' is not one of the parameters that vary", name);
+        const Option limits = trained ? (Option){.type = OPTION_real,
+                                                 .min = trained->low[j],
+                                                 .max = trained->high[j],
+                                                 .unit = "(the range that the model was trained on)"}
+                                      : *astro_key(name);
+        const char *low = strtok_r(rest, SEPARATORS, &rest), *high = strtok_r(rest, SEPARATORS, &rest);
+        if (!high) return FAIL(err, ERROR_INPUT, "%s needs a lower and an upper bound", name);
+        if (!option_parse(&limits, low, &box->low[j], err) ||
+            !option_parse(&limits, high, &box->high[j], err))
+            return FAIL_IN(err, "%s", name);
+        if (box->low[j] >= box->high[j])
+            return FAIL(err, ERROR_INPUT, "%s: the lower bound must be below the upper one", name);
+    }
+    return true;
+}
+
+static Prior *smooth_at(const Chain *chain, const Prior *box, const Astro *astro, double bandwidth,
+                        Error *err) {
+    double *held = NEW(double, chain->columns);
+    for (size_t c = 0; c < chain->columns; c++)
+        if (prior_find(box, chain->names[c]) < 0) held[c] = *astro_field(astro, astro_key(chain->names[c]));
+    Prior *prior = chain_prior(chain, box, held, bandwidth, err);
+    free(held);
+    return prior;
+}
+
+static Prior *from_galaxies(const PriorConfig *config, const Cosmology *cosmo, const Astro *astro,
+                            const Prior *box, Error *err) {
+    GalaxyLikelihood *likelihood = galaxy_likelihood_create(config, cosmo);
+    Chain chain = galaxy_posterior(likelihood);
+    Prior *prior =
+        smooth_at(&chain, box, astro, config->bandwidth ? config->bandwidth : GALAXY_BANDWIDTH, err);
+    if (!prior) error_add_context(err, "prior.source = galaxies (flat would do without it)");
+    chain_free(&chain);
+    free(likelihood);
+    return prior;
+}
+
+static Prior *from_chain_file(const PriorConfig *config, const Astro *astro, const Prior *box, Error *err) {
+    Name keys[ASTRO_KEYS] = {0};
+    for (size_t i = 0; i < ASTRO_KEYS; i++) snprintf(keys[i], sizeof(Name), "%s", astro_options()[i].name);
+    Chain chain;
+    if (!chain_read(config->source, box, keys, ASTRO_KEYS, &chain, err)) {
+        error_add_context(err, "prior.source (galaxies, flat or a file)");
+        return NULL;
+    }
+    Prior *prior = smooth_at(&chain, box, astro, config->bandwidth, err);
+    if (!prior) error_add_context(err, "%s", config->source);
+    chain_free(&chain);
+    return prior;
+}
+
+static Prior *from_source(const PriorConfig *config, const Cosmology *cosmo, const Astro *astro,
+                          const Prior *box, Error *err) {
+    if (strcasecmp(config->source, "galaxies") == 0) {
+        for (size_t j = 0; j < box->size; j++)
+            if (galaxies_constrain(box->names[j])) return from_galaxies(config, cosmo, astro, box, err);
+    } else if (strcasecmp(config->source, "flat") != 0)
+        return from_chain_file(config, astro, box, err);
+    return prior_flat(box->size, box->names, box->low, box->high);
+}
+
+Prior *astro_prior_create(const PriorConfig *config, const Cosmology *cosmo, const Astro *astro, Error *err) {
+    Name names[ASTRO_KEYS] = {0};
+    double low[ASTRO_KEYS], high[ASTRO_KEYS];
+    Prior box = {.names = names, .low = low, .high = high};
+    const bool ok = (read_parameters(config->parameters, &box, err) || FAIL_IN(err, "prior.parameters")) &&
+                    (read_ranges(config->ranges, NULL, &box, err) || FAIL_IN(err, "prior.ranges"));
+    return ok ? from_source(config, cosmo, astro, &box, err) : NULL;
+}
+
+Prior *astro_prior_replace(const Prior *trained, const PriorConfig *config, bool new_source,
+                           const Cosmology *cosmo, const Astro *astro, Error *err) {
+    Prior *box = prior_copy(trained), *prior = NULL;
+    if (read_ranges(config->ranges, trained, box, err) || FAIL_IN(err, "prior.ranges"))
+        prior = new_source ? from_source(config, cosmo, astro, box, err)
+                           : prior_smooth(box, &trained->kernels, trained->bandwidth, err);
+    prior_free(box);
+    return prior;
+}
