@@ -19,7 +19,8 @@ bool output_is_free(const char *path, bool overwrite, Error *err) {
            FAIL(err, ERROR_INPUT, "%s: exists already; give --overwrite to replace it", path);
 }
 
-int file_lock(const char *path, const char *subject, Error *err) {
+/* Opens or creates `path` and locks it. Returns its descriptor, or -1. Messages name `subject`. */
+static int file_lock(const char *path, const char *subject, Error *err) {
     for (;;) {
         const int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
         if (descriptor < 0) {
@@ -41,12 +42,32 @@ int file_lock(const char *path, const char *subject, Error *err) {
     }
 }
 
+/* The file that a symbolic link leads to, or else the path as it is. */
+static void follow_link(const char *path, char target[PATH_MAX]) {
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode) || !realpath(path, target))
+        snprintf(target, PATH_MAX, "%s", path);
+}
+
+bool lock_beside(Lock *lock, const char *path, Error *err) {
+    char target[PATH_MAX];
+    follow_link(path, target);
+    snprintf(lock->path, sizeof lock->path, "%s.lock", target);
+    lock->descriptor = file_lock(lock->path, path, err);
+    return lock->descriptor >= 0;
+}
+
+void lock_release(Lock *lock) {
+    if (lock->descriptor < 0) return;
+    unlink(lock->path);
+    close(lock->descriptor);
+    lock->descriptor = -1;
+}
+
 bool output_begin(Output *output, const char *path, Error *err) {
     struct stat status;
-    const bool exists = stat(path, &status) == 0, in_place = exists && !S_ISREG(status.st_mode);
-    const bool is_link = exists && lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-    if (in_place || !is_link || !realpath(path, output->path))
-        snprintf(output->path, sizeof output->path, "%s", path);
+    const bool in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    follow_link(path, output->path);
     snprintf(output->temporary, sizeof output->temporary, "%s%s", output->path, in_place ? "" : ".partial");
     output->descriptor = in_place ? -1 : file_lock(output->temporary, path, err);
     return in_place || output->descriptor >= 0;

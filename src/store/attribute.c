@@ -10,19 +10,23 @@ bool attribute_exists(const DataFile *file, const char *object, const char *name
     return H5Aexists_by_name(file->id, object, name, H5P_DEFAULT) > 0;
 }
 
+size_t attribute_length(const DataFile *file, const char *object, const char *name) {
+    Handle attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
+    Handle space = H5Aget_space(attribute);
+    const hssize_t length = H5Sget_simple_extent_npoints(space);
+    return length > 0 ? length : 0;
+}
+
 /* Opens an attribute that must hold `count` values. */
 static hid_t attribute_open(const DataFile *file, const char *object, const char *name, size_t count,
                             Error *err) {
-    Handle attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
-    Handle space = H5Aget_space(attribute);
-    const long long found = H5Sget_simple_extent_npoints(space);
-    if (attribute < 0)
+    const size_t found = attribute_length(file, object, name);
+    if (found == count) return H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
+    if (found == 0)
         error_set(err, ERROR_INPUT, "%s: %s has no attribute %s", file->path, object, name);
-    else if (found != (long long)count)
-        error_set(err, ERROR_INPUT, "%s: the attribute %s of %s has %lld values, not %zu", file->path, name,
+    else
+        error_set(err, ERROR_INPUT, "%s: the attribute %s of %s has %zu values, not %zu", file->path, name,
                   object, found, count);
-    else if (H5Iinc_ref(attribute) > 0)
-        return attribute;
     return H5I_INVALID_HID;
 }
 

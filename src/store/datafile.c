@@ -12,13 +12,15 @@ void handle_release(const hid_t *id) {
     if (*id > 0) H5Idec_ref(*id);
 }
 
-/* Failures are reported through Error, so HDF5 must not print its own trace. */
-static void silence_hdf5(void) {
+/* Failures are reported through Error, so HDF5 must not print its own trace. Nor may it tidy up at exit, or
+ * in MPI_Finalize as it does when it starts after MPI: after a close that failed on a full disk, that
+ * crashes. */
+__attribute__((constructor)) static void start_hdf5(void) {
+    H5dont_atexit();
     H5Eset_auto(H5E_DEFAULT, NULL, NULL);
 }
 
 hid_t access_create(void) {
-    silence_hdf5();
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* Writers hold locks of their own. HDF5's would shut out readers, and fail on many cluster disks. */
     H5Pset_file_locking(access, false, true);
@@ -51,7 +53,6 @@ bool write_failed(const DataFile *file, const char *name, Error *err) {
 }
 
 bool datafile_is_hdf5(const char *path) {
-    silence_hdf5();
     return file_exists(path) && H5Fis_hdf5(path) > 0;
 }
 

@@ -24,6 +24,10 @@ size_t shape_count(Shape shape) {
     return count;
 }
 
+bool shapes_equal(Shape a, Shape b) {
+    return a.rank == b.rank && memcmp(a.dims, b.dims, a.rank * sizeof *a.dims) == 0;
+}
+
 ShapeText shape_text(Shape shape) {
     ShapeText out = {"["};
     size_t length = 1;
@@ -105,7 +109,7 @@ bool dataset_read(const DataFile *file, const char *name, ValueType type, Shape 
                   Error *err) {
     Shape found;
     if (!dataset_shape(file, name, &found, err)) return false;
-    if (strcmp(shape_text(found).text, shape_text(shape).text) != 0)
+    if (!shapes_equal(found, shape))
         return FAIL(err, ERROR_INPUT, "%s: %s has the shape %s, not %s", file->path, name,
                     shape_text(found).text, shape_text(shape).text);
     return dataset_read_block(file, name, type, (size_t[SHAPE_MAX_RANK]){0}, shape, values, err);

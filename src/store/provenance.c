@@ -3,6 +3,7 @@
 #include "dawn21/base/output.h"
 
 #include <string.h>
+#include <zlib.h>
 
 static const int32_t FORMAT_VERSION = 1;
 
@@ -16,6 +17,28 @@ static bool is_selected(const char *key, const char *keys) {
     return selected;
 }
 
+/* Of the file that a text setting names. False if it names none. */
+static bool file_checksum(const Setting *setting, uint64_t *checksum) {
+    if (setting->option->type != OPTION_text || !file_exists(setting->value)) return false;
+    FILE *in = fopen(setting->value, "rb");
+    if (!in) return false;
+    unsigned char buffer[1 << 16];
+    *checksum = 0;
+    for (size_t n; (n = fread(buffer, 1, sizeof buffer, in)) > 0;) *checksum = crc32_z(*checksum, buffer, n);
+    fclose(in);
+    return true;
+}
+
+typedef struct {
+    char text[sizeof((Setting *)0)->key + 8];
+} ChecksumName;
+
+static ChecksumName checksum_name(const Setting *setting) {
+    ChecksumName name;
+    snprintf(name.text, sizeof name.text, "%s.crc32", setting->key);
+    return name;
+}
+
 static bool write_setting(DataFile *file, const Setting *setting, Error *err) {
     const OptionType type = setting->option->type;
     if (type == OPTION_integer)
@@ -26,7 +49,10 @@ static bool write_setting(DataFile *file, const Setting *setting, Error *err) {
         return attribute_write(file, "/", setting->key, VALUE_DOUBLE, setting->value, err);
     option_text text;
     option_format(setting->option, setting->value, text);
-    return attribute_write_text(file, "/", setting->key, text, err);
+    uint64_t checksum;
+    return attribute_write_text(file, "/", setting->key, text, err) &&
+           (!file_checksum(setting, &checksum) ||
+            attribute_write(file, "/", checksum_name(setting).text, VALUE_UINT64, &checksum, err));
 }
 
 DataFile *provenance_create(const char *path, const char *kind, const Settings *settings, Error *err) {
@@ -81,6 +107,12 @@ static bool setting_agrees(const DataFile *file, const Setting *setting, Error *
     if (!read_setting(file, setting, value, err)) return false;
     option_format(setting->option, value, theirs);
     option_format(setting->option, setting->value, ours);
+    uint64_t then, now;
+    if (attribute_read(file, "/", checksum_name(setting).text, VALUE_UINT64, &then, err) &&
+        file_checksum(setting, &now))
+        return then == now || FAIL(err, ERROR_INPUT,
+                                   "%s: was made with %s = %s, whose contents were not those that %s has now",
+                                   datafile_path(file), setting->key, theirs, ours);
     return strcmp(theirs, ours) == 0 ||
            FAIL(err, ERROR_INPUT, "%s: was made with %s = %s, not %s", datafile_path(file), setting->key,
                 *theirs ? theirs : "(none)", *ours ? ours : "(none)");

@@ -23,6 +23,12 @@ bool output_is_free(const char *path, bool overwrite, Error *err);
 /* Whether there is a regular file at `path` with something in it. */
 bool file_exists(const char *path);
 
-/* Opens `path`, creating it if need be, and locks it until the returned descriptor is closed or the process
- * dies. Returns -1 if another job holds it. Messages name `subject`, the file that the lock guards. */
-int file_lock(const char *path, const char *subject, Error *err);
+/* Keeps a second job off a file that is written in place. It is held on PATH.lock, so that readers are not
+ * shut out, and it ends with the process. */
+typedef struct {
+    char path[PATH_MAX + 16];
+    int descriptor; /* -1 if it is not held */
+} Lock;
+
+bool lock_beside(Lock *lock, const char *path, Error *err);
+void lock_release(Lock *lock);

@@ -17,6 +17,7 @@ typedef struct {
 } Shape;
 #define SHAPE(...) ((Shape){sizeof((size_t[]){__VA_ARGS__}) / sizeof(size_t), {__VA_ARGS__}})
 size_t shape_count(Shape shape);
+bool shapes_equal(Shape a, Shape b);
 
 typedef struct {
     char text[24 * SHAPE_MAX_RANK];
@@ -64,6 +65,8 @@ bool dataset_copy(const DataFile *from, DataFile *to, const char *name, Error *e
 /* Attributes of `object`: "/" for the file itself, or a group or a dataset. Writing replaces. */
 
 bool attribute_exists(const DataFile *file, const char *object, const char *name);
+/* How many values it holds; 0 if it does not exist. */
+size_t attribute_length(const DataFile *file, const char *object, const char *name);
 bool attribute_read(const DataFile *file, const char *object, const char *name, ValueType type, void *value,
                     Error *err);
 bool attribute_write(DataFile *file, const char *object, const char *name, ValueType type, const void *value,

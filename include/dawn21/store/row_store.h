@@ -17,6 +17,7 @@ typedef struct {
     const Settings *settings;
     const char *keys; /* those that must agree for a resume; see provenance.h */
     bool overwrite, quiet;
+    const char *label; /* of the progress report; the kind if NULL */
 
     RowLayout layout;
     size_t rows;
