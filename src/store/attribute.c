@@ -10,6 +10,11 @@ bool attribute_exists(const DataFile *file, const char *object, const char *name
     return H5Aexists_by_name(file->id, object, name, H5P_DEFAULT) > 0;
 }
 
+bool attribute_name(const DataFile *file, const char *object, size_t index, Name name) {
+    return H5Aget_name_by_idx(file->id, object, H5_INDEX_NAME, H5_ITER_INC, index, name, sizeof(Name),
+                              H5P_DEFAULT) > 0;
+}
+
 size_t attribute_length(const DataFile *file, const char *object, const char *name) {
     Handle attribute = H5Aopen_by_name(file->id, object, name, H5P_DEFAULT, H5P_DEFAULT);
     Handle space = H5Aget_space(attribute);

@@ -7,20 +7,32 @@
 
 static const int32_t FORMAT_VERSION = 1;
 
+/* One setting as a file records it. */
+typedef struct {
+    _Alignas(double) option_text value; /* has room for a value of any type */
+    option_text text;
+    bool names_a_file;
+    uint64_t checksum; /* of that file's contents, in the attribute KEY.crc32 */
+} Record;
+
 static bool is_selected(const char *key, const char *keys) {
     bool selected = false;
     for (size_t length; keys += strspn(keys, " "), (length = strcspn(keys, " ")) > 0; keys += length) {
         const bool removes = *keys == '-', is_section = keys[length - 1] == '.';
         const size_t n = length - removes;
-        if (strncmp(key, keys + removes, n) == 0 && (is_section || !key[n])) selected = !removes;
+        if (*keys == '*' || (strncmp(key, keys + removes, n) == 0 && (is_section || !key[n])))
+            selected = !removes;
     }
     return selected;
 }
 
-/* Of the file that a text setting names. False if it names none. */
-static bool file_checksum(const Setting *setting, uint64_t *checksum) {
-    if (setting->option->type != OPTION_text || !file_exists(setting->value)) return false;
-    FILE *in = fopen(setting->value, "rb");
+#define FOR_SELECTED(setting, settings, keys)                                                                \
+    for (const Setting *setting = (settings)->items; (setting) < (settings)->items + (settings)->count;      \
+         (setting)++)                                                                                        \
+        if (is_selected((setting)->key, keys))
+
+static bool file_checksum(const char *path, uint64_t *checksum) {
+    FILE *in = file_exists(path) ? fopen(path, "rb") : NULL;
     if (!in) return false;
     unsigned char buffer[1 << 16];
     *checksum = 0;
@@ -30,7 +42,7 @@ static bool file_checksum(const Setting *setting, uint64_t *checksum) {
 }
 
 typedef struct {
-    char text[sizeof((Setting *)0)->key + 8];
+    char text[NAME_SIZE + 8];
 } ChecksumName;
 
 static ChecksumName checksum_name(const Setting *setting) {
@@ -39,20 +51,51 @@ static ChecksumName checksum_name(const Setting *setting) {
     return name;
 }
 
-static bool write_setting(DataFile *file, const Setting *setting, Error *err) {
-    const OptionType type = setting->option->type;
-    if (type == OPTION_integer)
-        return attribute_write(file, "/", setting->key, VALUE_INT32, setting->value, err);
-    if (type == OPTION_seed)
-        return attribute_write(file, "/", setting->key, VALUE_UINT64, setting->value, err);
-    if (type == OPTION_real)
-        return attribute_write(file, "/", setting->key, VALUE_DOUBLE, setting->value, err);
-    option_text text;
-    option_format(setting->option, setting->value, text);
-    uint64_t checksum;
-    return attribute_write_text(file, "/", setting->key, text, err) &&
-           (!file_checksum(setting, &checksum) ||
-            attribute_write(file, "/", checksum_name(setting).text, VALUE_UINT64, &checksum, err));
+static Record record_now(const Setting *setting) {
+    Record record = {0};
+    Error never;
+    option_format(setting->option, setting->value, record.text);
+    option_parse(setting->option, record.text, record.value, &never);
+    record.names_a_file =
+        setting->option->type == OPTION_text && file_checksum(record.text, &record.checksum);
+    return record;
+}
+
+static bool record_read(const DataFile *file, const Setting *setting, Record *record, Error *err) {
+    if (!attribute_read_text(file, "/", setting->key, record->text, sizeof record->text, err)) return false;
+    if (!option_parse(setting->option, record->text, record->value, err))
+        return FAIL_IN(err, "%s: %s", datafile_path(file), setting->key);
+    option_format(setting->option, record->value, record->text);
+    record->names_a_file = attribute_exists(file, "/", checksum_name(setting).text);
+    return !record->names_a_file ||
+           attribute_read(file, "/", checksum_name(setting).text, VALUE_UINT64, &record->checksum, err);
+}
+
+static bool record_write(DataFile *file, const Setting *setting, const Record *record, Error *err) {
+    switch (setting->option->type) {
+    case OPTION_integer:
+        return attribute_write(file, "/", setting->key, VALUE_INT32, record->value, err);
+    case OPTION_seed:
+        return attribute_write(file, "/", setting->key, VALUE_UINT64, record->value, err);
+    case OPTION_real:
+        return attribute_write(file, "/", setting->key, VALUE_DOUBLE, record->value, err);
+    default:
+        return attribute_write_text(file, "/", setting->key, record->text, err) &&
+               (!record->names_a_file || attribute_write(file, "/", checksum_name(setting).text, VALUE_UINT64,
+                                                         &record->checksum, err));
+    }
+}
+
+static bool record_agrees(const DataFile *file, const Setting *setting, const Record *wanted, Error *err) {
+    Record found;
+    if (!record_read(file, setting, &found, err)) return false;
+    if (found.names_a_file && wanted->names_a_file)
+        return found.checksum == wanted->checksum ||
+               FAIL(err, ERROR_INPUT, "%s: was made with %s = %s, whose contents then were not those of %s",
+                    datafile_path(file), setting->key, found.text, wanted->text);
+    return strcmp(found.text, wanted->text) == 0 ||
+           FAIL(err, ERROR_INPUT, "%s: was made with %s = %s, not %s", datafile_path(file), setting->key,
+                *found.text ? found.text : "(none)", *wanted->text ? wanted->text : "(none)");
 }
 
 DataFile *provenance_create(const char *path, const char *kind, const Settings *settings, Error *err) {
@@ -61,7 +104,10 @@ DataFile *provenance_create(const char *path, const char *kind, const Settings *
     bool ok = attribute_write_text(file, "/", "kind", kind, err) &&
               attribute_write(file, "/", "format_version", VALUE_INT32, &FORMAT_VERSION, err) &&
               attribute_write_text(file, "/", "program_version", DAWN21_VERSION, err);
-    for (size_t i = 0; ok && i < settings->count; i++) ok = write_setting(file, &settings->items[i], err);
+    for (size_t i = 0; ok && i < settings->count; i++) {
+        const Record record = record_now(&settings->items[i]);
+        ok = record_write(file, &settings->items[i], &record, err);
+    }
     if (ok) return file;
     datafile_commit(file, false, err);
     return NULL;
@@ -94,41 +140,43 @@ DataFile *provenance_open(const char *path, const char *kind, Error *err) {
     return NULL;
 }
 
-static bool read_setting(const DataFile *file, const Setting *setting, void *value, Error *err) {
-    option_text text;
-    return attribute_read_text(file, "/", setting->key, text, sizeof text, err) &&
-           (option_parse(setting->option, text, value, err) ||
-            FAIL_IN(err, "%s: %s", datafile_path(file), setting->key));
-}
-
-static bool setting_agrees(const DataFile *file, const Setting *setting, Error *err) {
-    _Alignas(double) option_text value; /* has room for a value of any type */
-    option_text theirs, ours;
-    if (!read_setting(file, setting, value, err)) return false;
-    option_format(setting->option, value, theirs);
-    option_format(setting->option, setting->value, ours);
-    uint64_t then, now;
-    if (attribute_read(file, "/", checksum_name(setting).text, VALUE_UINT64, &then, err) &&
-        file_checksum(setting, &now))
-        return then == now || FAIL(err, ERROR_INPUT,
-                                   "%s: was made with %s = %s, whose contents were not those that %s has now",
-                                   datafile_path(file), setting->key, theirs, ours);
-    return strcmp(theirs, ours) == 0 ||
-           FAIL(err, ERROR_INPUT, "%s: was made with %s = %s, not %s", datafile_path(file), setting->key,
-                *theirs ? theirs : "(none)", *ours ? ours : "(none)");
-}
-
 bool provenance_agrees(const DataFile *file, const Settings *settings, const char *keys, Error *err) {
-    for (const Setting *setting = settings->items; setting < settings->items + settings->count; setting++)
-        if (is_selected(setting->key, keys) && !setting_agrees(file, setting, err)) return false;
+    FOR_SELECTED(setting, settings, keys) {
+        const Record wanted = record_now(setting);
+        if (!record_agrees(file, setting, &wanted, err)) return false;
+    }
+    return true;
+}
+
+bool provenance_same(const DataFile *file, const DataFile *other, const Settings *settings, const char *keys,
+                     Error *err) {
+    FOR_SELECTED(setting, settings, keys) {
+        Record wanted;
+        if (!record_read(other, setting, &wanted, err) || !record_agrees(file, setting, &wanted, err))
+            return false;
+    }
+    return true;
+}
+
+bool provenance_copy(const DataFile *from, DataFile *to, const Settings *settings, const char *keys,
+                     Error *err) {
+    FOR_SELECTED(setting, settings, keys) {
+        Record record;
+        if (!attribute_exists(from, "/", setting->key)) continue;
+        if (!record_read(from, setting, &record, err) || !record_write(to, setting, &record, err))
+            return false;
+    }
     return true;
 }
 
 bool provenance_adopt(const DataFile *file, Settings *settings, const char *keys, Error *err) {
-    for (const Setting *setting = settings->items; setting < settings->items + settings->count; setting++)
-        if (is_selected(setting->key, keys) && !setting->given && attribute_exists(file, "/", setting->key) &&
-            !read_setting(file, setting, setting->value, err))
+    FOR_SELECTED(setting, settings, keys) {
+        Record record;
+        if (setting->given || !attribute_exists(file, "/", setting->key)) continue;
+        if (!record_read(file, setting, &record, err) ||
+            !option_parse(setting->option, record.text, setting->value, err))
             return false;
+    }
     return true;
 }
 

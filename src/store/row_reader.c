@@ -3,6 +3,7 @@
 #include "dawn21/base/memory.h"
 
 #include <string.h>
+#include <zlib.h>
 
 hid_t reason_type(void) {
     const hid_t type = H5Tcopy(H5T_C_S1);
@@ -105,5 +106,15 @@ bool rows_survey(const RowReader *reader, size_t first, size_t count, Bulk bulk,
         ok = rows_read(&needed, &block, bulk, states + i, err);
     }
     free(memory);
+    return ok;
+}
+
+bool rows_fingerprint(const DataFile *file, uint64_t *fingerprint, Error *err) {
+    Shape shape;
+    if (!dataset_shape(file, "/done", &shape, err)) return false;
+    uint64_t *markers = NEW(uint64_t, shape_count(shape));
+    const bool ok = dataset_read(file, "/done", VALUE_UINT64, shape, markers, err);
+    *fingerprint = crc32_z(*fingerprint, (const Bytef *)markers, shape_count(shape) * sizeof *markers);
+    free(markers);
     return ok;
 }

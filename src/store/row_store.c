@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+static const double BLOCK_SECONDS = 0.3;
+
 typedef struct { /* one task: consecutive rows that are left, all in the same state */
     size_t first, count;
 } Span;
@@ -50,7 +52,6 @@ static bool survey(Ranks ranks, const RowJob *job, uint8_t *states, Error *err) 
 
 /* A block is long enough to hide its two syncs, and short enough to share out evenly. */
 static void divide_work(Filling *filling, size_t rows_left) {
-    static const double BLOCK_SECONDS = 0.3;
     const RowJob *job = filling->job;
     const double even_share = rows_left / (4.0 * filling->scheduler->groups);
     const size_t longest =
@@ -196,4 +197,10 @@ bool row_store_plan(const RowJob *job, size_t *rows_left, Error *err) {
     free(states);
     datafile_close(file);
     return ok;
+}
+
+double row_store_bytes(const RowJob *job) {
+    const double spans = fmin(1, job->row_seconds / BLOCK_SECONDS) * job->rows;
+    return row_block_bytes(&job->layout, rows_per_block(&job->layout)) + 2.0 * job->rows +
+           spans * sizeof(Span);
 }

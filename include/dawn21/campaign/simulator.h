@@ -41,6 +41,7 @@ struct Simulator {
     const char *data_unit;
     RowLayout extras;                    /* what else a row of a database holds */
     double bytes_per_rank, core_seconds; /* of one trial, roughly */
+    double side_bytes;                   /* of the files that a whole campaign writes beside its database */
     void *state;
 
     /* Collective over the group that shares the trial, which must be the same in every call. The first call

@@ -24,6 +24,9 @@ typedef struct {
 } ShapeText;
 ShapeText shape_text(Shape shape); /* such as "[200, 44]" */
 
+enum { NAME_SIZE = 64 };
+typedef char Name[NAME_SIZE];
+
 typedef struct DataFile DataFile;
 
 /* Whether the file starts as HDF5 files do, to tell one from a text table. */
@@ -38,6 +41,11 @@ DataFile *datafile_create(const char *path, Error *err);
 bool datafile_commit(DataFile *file, bool ok, Error *err);
 
 const char *datafile_path(const DataFile *file);
+
+/* The whole path of a group's member, in alphabetical order. False past the last, or if it is not a group. */
+bool group_member(const DataFile *file, const char *group, size_t index, Name path);
+/* Likewise the name of an object's attribute. */
+bool attribute_name(const DataFile *file, const char *object, size_t index, Name name);
 
 /* Datasets */
 
@@ -77,8 +85,6 @@ bool attribute_read_text(const DataFile *file, const char *object, const char *n
 bool attribute_write_text(DataFile *file, const char *object, const char *name, const char *text, Error *err);
 
 /* A list of words, such as the names of a dataset's columns. Reading fails unless there are `count`. */
-enum { NAME_SIZE = 64 };
-typedef char Name[NAME_SIZE];
 bool attribute_read_names(const DataFile *file, const char *object, const char *name, size_t count,
                           Name *names, Error *err);
 bool attribute_write_names(DataFile *file, const char *object, const char *name, size_t count,

@@ -1,8 +1,8 @@
 /* provenance.h: what every HDF5 result says about itself, as attributes of its root: `kind`,
  * `format_version`, `program_version` and each setting under its key. None of this is collective.
  *
- * `keys` selects settings. It lists whole keys and sections, and a leading '-' takes one out again:
- * "box. cosmology. campaign. -campaign.samples". A setting that names a file is compared by the file's
+ * `keys` selects settings. It lists whole keys and sections, or "*" for all, and a leading '-' takes one out
+ * again: "box. cosmology. campaign. -campaign.samples". A setting that names a file is compared by the file's
  * contents, so an edited file is noticed and a moved one is accepted. */
 #pragma once
 
@@ -19,6 +19,12 @@ bool provenance_is(const DataFile *file, const char *kind);
 
 /* Fails with the first of the keys whose value in the file differs. */
 bool provenance_agrees(const DataFile *file, const Settings *settings, const char *keys, Error *err);
+/* The same for two files. `settings` only says which keys there are, here and in provenance_copy(). */
+bool provenance_same(const DataFile *file, const DataFile *other, const Settings *settings, const char *keys,
+                     Error *err);
+/* Records the keys in a new file exactly as its input has them. */
+bool provenance_copy(const DataFile *from, DataFile *to, const Settings *settings, const char *keys,
+                     Error *err);
 /* Takes the keys' values from an input file, so that a result records the settings behind its input too.
  * Keys that the user gave, or that the file lacks, stay as they are. */
 bool provenance_adopt(const DataFile *file, Settings *settings, const char *keys, Error *err);

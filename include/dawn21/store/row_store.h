@@ -42,3 +42,5 @@ bool row_store_fill(const Scheduler *scheduler, const RowJob *job, Error *err);
 /* For --dry-run; not collective. Checks that the file can be resumed, and counts the rows still to make.
  * The path may be NULL. */
 bool row_store_plan(const RowJob *job, size_t *rows_left, Error *err);
+/* The memory that filling takes on a rank. */
+double row_store_bytes(const RowJob *job);

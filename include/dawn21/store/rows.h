@@ -67,6 +67,9 @@ bool rows_read(const RowReader *reader, RowBlock *block, Bulk bulk, uint8_t *sta
  * dataset_read_block(). */
 bool rows_survey(const RowReader *reader, size_t first, size_t count, Bulk bulk, uint8_t *states, Error *err);
 
+/* Folds the checksums of all rows into *fingerprint, which then changes with any of them. Start from 0. */
+bool rows_fingerprint(const DataFile *file, uint64_t *fingerprint, Error *err);
+
 typedef struct {
     size_t count[ROW_STATES];
     size_t first[ROW_STATES]; /* the first row in each state, if there is one */

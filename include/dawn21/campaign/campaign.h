@@ -1,0 +1,24 @@
+/* campaign.h: fills a database with simulations. A row depends only on the settings and on its number. */
+#pragma once
+
+#include "dawn21/campaign/simulator.h"
+#include "dawn21/parallel/scheduler.h"
+
+typedef struct {
+    const char *path;
+    const CampaignConfig *config;
+    const Settings *settings; /* recorded in the file; they must include [campaign] */
+    Simulator *simulator;
+    bool overwrite, quiet;
+} Campaign;
+
+/* Collective. Creates, resumes or extends the database. */
+bool campaign_run(const Scheduler *scheduler, const Campaign *campaign, Error *err);
+
+typedef struct {
+    size_t rows_left;
+    double disk_bytes, bytes_per_rank;
+} CampaignPlan;
+
+/* Not collective, and writes nothing. Fails if the path, which may be NULL, holds what cannot be resumed. */
+bool campaign_plan(const Campaign *campaign, CampaignPlan *plan, Error *err);

@@ -1,0 +1,121 @@
+#include "dawn21/campaign/campaign.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/campaign/database.h"
+#include "dawn21/store/row_store.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const Campaign *campaign;
+    Ranks group;
+    option_text row_keys;
+    char resume_keys[OPTION_TEXT_SIZE + 64];
+} Context;
+
+static bool describe(void *opaque, DataFile *file, Error *err) {
+    const Context *context = opaque;
+    const Simulator *simulator = context->campaign->simulator;
+    const Prior *prior = simulator->prior;
+    Name *names = NEW(Name, prior->size);
+    for (size_t p = 0; p < prior->size; p++) snprintf(names[p], sizeof(Name), "%s", prior->names[p]);
+    const bool ok = attribute_write_names(file, "/theta", "names", prior->size, (const Name *)names, err) &&
+                    attribute_write_names(file, "/data", "names", simulator->n_data,
+                                          (const Name *)simulator->data_names, err) &&
+                    database_write_origin(file, "campaign", context->row_keys, err) &&
+                    prior_save(prior, file, err) &&
+                    (!simulator->describe || simulator->describe(simulator, file, err));
+    free(names);
+    return ok;
+}
+
+static bool recognise(void *context, const DataFile *file, Error *err) {
+    (void)context;
+    return database_check_origin(file, "campaign", err);
+}
+
+static bool check_finite(const Simulator *simulator, const double *data, Error *err) {
+    for (size_t i = 0; i < simulator->n_data; i++)
+        if (!isfinite(data[i])) return FAIL(err, ERROR_FAILED, "%s is %g", simulator->data_names[i], data[i]);
+    return true;
+}
+
+/* Fills in what is known of a row before it is simulated. */
+static Trial draw_row(const Campaign *campaign, RowBlock *block, size_t i) {
+    const CampaignConfig *config = campaign->config;
+    const Simulator *simulator = campaign->simulator;
+    const size_t row = block->first + i;
+    double *theta = row_entry(block, COLUMN_THETA, i);
+    if (config->theta == THETA_PRIOR) {
+        Rng rng = rng_stream(config->seed, "prior", row);
+        prior_draw(simulator->prior, &rng, theta);
+    } else {
+        memcpy(theta, simulator->fiducial, simulator->prior->size * sizeof *theta);
+    }
+    const Seeds seeds = row_seeds(config->seed, row);
+    *(uint64_t *)row_entry(block, COLUMN_COSMIC_SEED, i) = seeds.cosmic;
+    *(uint64_t *)row_entry(block, COLUMN_NOISE_SEED, i) = seeds.noise;
+    *(uint8_t *)row_entry(block, COLUMN_FROM_PRIOR, i) = config->theta == THETA_PRIOR;
+    return (Trial){.theta = theta, .seeds = seeds, .data = row_entry(block, COLUMN_DATA, i), .row = row};
+}
+
+static bool make_rows(void *opaque, RowBlock *block, Error *err) {
+    const Context *context = opaque;
+    Simulator *simulator = context->campaign->simulator;
+    for (size_t i = 0; i < block->count; i++) {
+        void *extras[COLUMNS_MAX];
+        for (int c = 0; c < simulator->extras.count; c++) extras[c] = row_entry(block, COLUMN_EXTRAS + c, i);
+        Trial trial = draw_row(context->campaign, block, i);
+        trial.extras = extras;
+        if (simulator->simulate(simulator, context->group, &trial, err) &&
+            check_finite(simulator, trial.data, err))
+            continue;
+        if (err->code != ERROR_FAILED) return false;
+        row_fail(block, i, err);
+    }
+    return true;
+}
+
+static RowJob row_job(Context *context) {
+    const Campaign *campaign = context->campaign;
+    const Simulator *simulator = campaign->simulator;
+    snprintf(context->row_keys, sizeof context->row_keys, "%s campaign.simulator campaign.theta",
+             simulator->keys);
+    snprintf(context->resume_keys, sizeof context->resume_keys, "%s campaign.seed campaign.lightcones",
+             context->row_keys);
+    RowJob job = {.path = campaign->path,
+                  .kind = DATABASE_KIND,
+                  .settings = campaign->settings,
+                  .keys = context->resume_keys,
+                  .overwrite = campaign->overwrite,
+                  .quiet = campaign->quiet,
+                  .label = "simulations",
+                  .layout = database_layout(simulator->prior->size, simulator->n_data, simulator->data_unit),
+                  .rows = campaign->config->samples,
+                  .rows_key = "campaign.samples",
+                  .row_seconds = simulator->core_seconds,
+                  .failures_allowed = campaign->config->failures,
+                  .writers = campaign->config->writers,
+                  .describe = describe,
+                  .recognise = recognise,
+                  .make = make_rows,
+                  .context = context};
+    for (int c = 0; c < simulator->extras.count; c++)
+        row_layout_add(&job.layout, simulator->extras.columns[c]);
+    return job;
+}
+
+bool campaign_run(const Scheduler *scheduler, const Campaign *campaign, Error *err) {
+    Context context = {.campaign = campaign, .group = scheduler->group};
+    const RowJob job = row_job(&context);
+    return row_store_fill(scheduler, &job, err);
+}
+
+bool campaign_plan(const Campaign *campaign, CampaignPlan *plan, Error *err) {
+    Context context = {.campaign = campaign};
+    const RowJob job = row_job(&context);
+    plan->disk_bytes = (double)job.rows * row_bytes(&job.layout) + campaign->simulator->side_bytes;
+    plan->bytes_per_rank = campaign->simulator->bytes_per_rank + row_store_bytes(&job);
+    return row_store_plan(&job, &plan->rows_left, err);
+}

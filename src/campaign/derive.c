@@ -1,0 +1,27 @@
+#include "derive_private.h"
+
+#include "dawn21/campaign/database.h"
+
+static const double DISK_BYTES_PER_SECOND = 3e8;
+
+bool derive(Ranks ranks, const Destination *to, RowJob job, DerivedCost *cost, Error *err) {
+    job.path = to->path;
+    job.kind = DATABASE_KIND;
+    job.settings = to->settings;
+    job.overwrite = to->overwrite;
+    job.quiet = to->quiet;
+    job.rows_key = "the input";
+    job.row_seconds += row_bytes(&job.layout) / DISK_BYTES_PER_SECOND;
+    *cost = (DerivedCost){.disk_bytes = (double)job.rows * row_bytes(&job.layout),
+                          .memory_bytes = row_store_bytes(&job)};
+    if (to->dry_run) {
+        size_t rows_left = 0;
+        const bool ok = !is_root(ranks) || row_store_plan(&job, &rows_left, err);
+        cost->core_seconds = rows_left * job.row_seconds;
+        return ranks_agree(ranks, ok, err);
+    }
+    Scheduler scheduler = scheduler_create(ranks, 1);
+    const bool ok = row_store_fill(&scheduler, &job, err);
+    scheduler_destroy(&scheduler);
+    return ok;
+}

@@ -1,0 +1,23 @@
+#include "dawn21/campaign/simulator.h"
+
+#include <stdlib.h>
+
+Seeds row_seeds(uint64_t campaign_seed, size_t row) {
+    return (Seeds){seed_derive(campaign_seed, "cosmic", row), seed_derive(campaign_seed, "noise", row)};
+}
+
+Simulator *simulator_create(const SimulatorConfig *config, Error *err) {
+    /* In the order of the words of campaign.simulator. */
+    static Simulator *(*const table[])(const SimulatorConfig *, Error *) = {lightcone_simulator_create,
+                                                                            slcp_simulator_create};
+    return table[config->campaign->simulator](config, err);
+}
+
+void simulator_destroy(Simulator *simulator) {
+    if (!simulator) return;
+    if (simulator->release) simulator->release(simulator->state);
+    prior_free(simulator->prior);
+    free(simulator->fiducial);
+    free(simulator->data_names);
+    free(simulator);
+}
