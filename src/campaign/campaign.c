@@ -1,6 +1,5 @@
 #include "dawn21/campaign/campaign.h"
 
-#include "dawn21/base/memory.h"
 #include "dawn21/campaign/database.h"
 #include "dawn21/store/row_store.h"
 
@@ -18,16 +17,11 @@ static bool describe(void *opaque, DataFile *file, Error *err) {
     const Context *context = opaque;
     const Simulator *simulator = context->campaign->simulator;
     const Prior *prior = simulator->prior;
-    Name *names = NEW(Name, prior->size);
-    for (size_t p = 0; p < prior->size; p++) snprintf(names[p], sizeof(Name), "%s", prior->names[p]);
-    const bool ok = attribute_write_names(file, "/theta", "names", prior->size, (const Name *)names, err) &&
-                    attribute_write_names(file, "/data", "names", simulator->n_data,
-                                          (const Name *)simulator->data_names, err) &&
-                    database_write_origin(file, "campaign", context->row_keys, err) &&
-                    prior_save(prior, file, err) &&
-                    (!simulator->describe || simulator->describe(simulator, file, err));
-    free(names);
-    return ok;
+    return attribute_write_names(file, "/theta", "names", prior->size, (const Name *)prior->names, err) &&
+           attribute_write_names(file, "/data", "names", simulator->n_data,
+                                 (const Name *)simulator->data_names, err) &&
+           database_write_origin(file, "campaign", context->row_keys, err) && prior_save(prior, file, err) &&
+           (!simulator->describe || simulator->describe(simulator, file, err));
 }
 
 static bool recognise(void *context, const DataFile *file, Error *err) {

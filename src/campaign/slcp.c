@@ -45,8 +45,7 @@ static double log_likelihood(const double *theta, const double *data) {
 
 Simulator *slcp_simulator_create(const SimulatorConfig *config, Error *err) {
     (void)config, (void)err;
-    static const char *const names[] = {"parameter_1", "parameter_2", "parameter_3", "parameter_4",
-                                        "parameter_5"};
+    static const Name names[] = {"parameter_1", "parameter_2", "parameter_3", "parameter_4", "parameter_5"};
     static const double low[] = {-3, -3, -3, -3, -3}, high[] = {3, 3, 3, 3, 3};
     static const double fiducial[] = {0.7, -2.9, -1, -0.9, 0.6};
     Simulator *simulator = NEW(Simulator, 1);

@@ -2,6 +2,7 @@
 
 #include "dawn21/base/memory.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {

@@ -1,11 +1,16 @@
 /* spectra_columns.h: how a telescope's results lie in a database. */
 #pragma once
 
+#include "dawn21/signal/geometry.h"
 #include "dawn21/store/rows.h"
 #include "dawn21/telescope/telescope.h"
 
 #define SPECTRUM_UNIT "mK^2"
 #define MODES_COLUMN "/modes"
+
+static inline ConeShape cone_shape(const SignalConfig *signal, const Geometry *geometry) {
+    return (ConeShape){geometry->cells, signal->box.length, geometry->slices, geometry->slice_redshift};
+}
 
 /* These take the first `kinds` of SpectrumKind, which starts with the two that lie outside the wedge. */
 void spectra_add_columns(RowLayout *layout, const Telescope *telescope, int kinds);

@@ -15,7 +15,7 @@ typedef struct {
     uint64_t checksum; /* of that file's contents, in the attribute KEY.crc32 */
 } Record;
 
-static bool is_selected(const char *key, const char *keys) {
+bool keys_select(const char *keys, const char *key) {
     bool selected = false;
     for (size_t length; keys += strspn(keys, " "), (length = strcspn(keys, " ")) > 0; keys += length) {
         const bool removes = *keys == '-', is_section = keys[length - 1] == '.';
@@ -29,7 +29,7 @@ static bool is_selected(const char *key, const char *keys) {
 #define FOR_SELECTED(setting, settings, keys)                                                                \
     for (const Setting *setting = (settings)->items; (setting) < (settings)->items + (settings)->count;      \
          (setting)++)                                                                                        \
-        if (is_selected((setting)->key, keys))
+        if (keys_select(keys, (setting)->key))
 
 static bool file_checksum(const char *path, uint64_t *checksum) {
     FILE *in = file_exists(path) ? fopen(path, "rb") : NULL;

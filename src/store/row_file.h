@@ -9,8 +9,6 @@
 #define COLUMN_LIST "columns"
 
 Shape shape_of_rows(const Column *column, size_t rows);
-/* As many as are worth reading or writing at once. */
-size_t rows_per_block(const RowLayout *layout);
 /* What /done holds for row first + i. With SKIP_BULKY only its low 32 bits count. */
 uint64_t row_marker(const RowBlock *block, size_t i, Bulk bulk);
 hid_t reason_type(void);

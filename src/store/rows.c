@@ -97,6 +97,11 @@ uint64_t row_marker(const RowBlock *block, size_t i, Bulk bulk) {
     return (sums[1] | 1) << 32 | sums[0];
 }
 
+const char *row_state_name(RowState state) {
+    static const char *const names[] = {"missing", "done", "failed", "damaged"};
+    return names[state];
+}
+
 RowTally rows_tally(const uint8_t *states, size_t rows) {
     RowTally tally = {0};
     for (size_t row = 0; row < rows; row++)

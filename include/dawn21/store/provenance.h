@@ -9,6 +9,8 @@
 #include "dawn21/base/settings.h"
 #include "dawn21/store/datafile.h"
 
+bool keys_select(const char *keys, const char *key);
+
 /* Starts a result of a `kind` such as "lightcone", "database", "model" or "sbc". End with datafile_commit().
  */
 DataFile *provenance_create(const char *path, const char *kind, const Settings *settings, Error *err);

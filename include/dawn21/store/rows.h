@@ -39,6 +39,8 @@ typedef struct {
     Reason *failures; /* empty unless the row failed */
 } RowBlock;
 
+/* As many as are worth reading or writing at once. */
+size_t rows_per_block(const RowLayout *layout);
 /* A block lives in row_block_bytes() of the caller's memory, which can be sent to another rank. */
 size_t row_block_bytes(const RowLayout *layout, size_t count);
 RowBlock row_block_in(void *memory, const RowLayout *layout, size_t first, size_t count);
@@ -48,6 +50,7 @@ void *row_entry(const RowBlock *block, int column, size_t i);
 void row_fail(RowBlock *block, size_t i, const Error *reason);
 
 typedef enum { ROW_MISSING, ROW_DONE, ROW_FAILED, ROW_DAMAGED, ROW_STATES } RowState;
+const char *row_state_name(RowState state);
 
 typedef struct {
     const DataFile *file; /* borrowed */

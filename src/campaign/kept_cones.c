@@ -1,0 +1,79 @@
+#include "kept_cones.h"
+
+#include "dawn21/store/provenance.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    size_t first, last;
+} Range;
+
+/* Moves *list past one range. False at its end, or at something that is not a range. */
+static bool next_range(const char **list, Range *range) {
+    *list += strspn(*list, " ,\t");
+    if (!isdigit((unsigned char)**list)) return false;
+    char *end;
+    range->first = range->last = strtoull(*list, &end, 10);
+    if (*end == '-' && isdigit((unsigned char)end[1])) range->last = strtoull(end + 1, &end, 10);
+    if (range->last < range->first) return false;
+    *list = end;
+    return true;
+}
+
+bool row_list_count(const char *list, size_t rows, size_t *count, Error *err) {
+    *count = 0;
+    for (Range range; next_range(&list, &range);)
+        if (range.first < rows) *count += (range.last < rows ? range.last + 1 : rows) - range.first;
+    return !*list ||
+           FAIL(err, ERROR_INPUT, "campaign.lightcones: cannot read '%s'; list rows as in: 0-9 500", list);
+}
+
+bool row_list_has(const char *list, size_t row) {
+    for (Range range; next_range(&list, &range);)
+        if (range.first <= row && row <= range.last) return true;
+    return false;
+}
+
+/* The settings hold the campaign's values, so the row's own take their place. */
+static bool record_row(DataFile *file, const Prior *prior, const Trial *trial, Error *err) {
+    bool ok = attribute_write(file, "/", "row", VALUE_UINT64, &trial->row, err) &&
+              attribute_write(file, "/", "cosmic_seed", VALUE_UINT64, &trial->seeds.cosmic, err);
+    for (size_t p = 0; ok && p < prior->size; p++) {
+        char key[2 * NAME_SIZE];
+        snprintf(key, sizeof key, "astro.%s", prior->names[p]);
+        ok = attribute_write(file, "/", key, VALUE_DOUBLE, &trial->theta[p], err);
+    }
+    return ok;
+}
+
+bool kept_cone_begin(KeptCone *cone, const SimulatorConfig *config, ConeShape shape, const Prior *prior,
+                     const Trial *trial, Error *err) {
+    if (!trial->extras || !config->database || !row_list_has(config->campaign->lightcones, trial->row))
+        return true;
+    char path[PATH_MAX];
+    const int length = snprintf(path, sizeof path, "%s.lightcones", config->database);
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        return FAIL(err, ERROR_FAILED, "%s: %s", path, strerror(errno));
+    snprintf(path + length, sizeof path - length, "/row_%zu.h5", trial->row);
+    cone->file = provenance_create(path, "lightcone", config->settings, err);
+    if (cone->file && record_row(cone->file, prior, trial, err))
+        cone->writer = cone_writer_create(cone->file, shape, &CONE_BRIGHTNESS, 1, err);
+    if (!cone->writer) err->code = ERROR_FAILED; /* of this row alone */
+    return cone->writer != NULL;
+}
+
+bool kept_cone_end(KeptCone *cone, bool ok, const Geometry *geometry, const History *history, Error *err) {
+    if (cone->writer) cone_writer_destroy(cone->writer);
+    if (!cone->file) return ok;
+    ok = ok &&
+         cone_write_history(cone->file, (ConeField){"redshift", "1"}, geometry->snapshot_redshift,
+                            geometry->snapshots, err) &&
+         cone_write_history(cone->file, CONE_NEUTRAL_FRACTION, history->neutral_fraction, geometry->snapshots,
+                            err);
+    return datafile_commit(cone->file, ok, err);
+}

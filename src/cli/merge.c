@@ -1,0 +1,20 @@
+/* dawn21 merge: several databases as one. */
+#include "command.h"
+
+#include "dawn21/campaign/derive.h"
+
+static bool run(const Invocation *call, Error *err) {
+    const Destination to = {call->output, &call->job->settings, call->overwrite, call->quiet, call->dry_run};
+    DerivedCost cost = {0};
+    const bool ok = !is_root(call->ranks) || database_merge(call->inputs, call->n_inputs, &to, &cost, err);
+    if (ok && call->dry_run) report_cost(call, (Cost){cost.memory_bytes, cost.disk_bytes, cost.core_seconds});
+    return ranks_agree(call->ranks, ok, err);
+}
+
+const Command merge_command = {.name = "merge",
+                               .usage = "DATABASE.h5... -o MERGED.h5",
+                               .summary = "the finished rows of databases that differ only in their seeds",
+                               .min_inputs = 1,
+                               .max_inputs = 500,
+                               .output = OUTPUT_FILE,
+                               .run = run};

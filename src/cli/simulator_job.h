@@ -1,0 +1,13 @@
+/* simulator_job.h: the simulator and the scheduler that a job describes. */
+#pragma once
+
+#include "command.h"
+
+#include "dawn21/campaign/campaign.h"
+
+/* Collective. `database` is where a campaign writes, or NULL. The job must outlive the simulator. */
+Simulator *job_simulator(const Invocation *call, const char *database, Error *err);
+/* Collective. With groups of campaign.ranks_per_simulation. Warns if that leaves ranks idle. */
+Scheduler job_scheduler(const Invocation *call);
+/* The campaign that fills `database`. */
+Campaign job_campaign(const Invocation *call, const char *database, Simulator *simulator);
