@@ -70,7 +70,7 @@ static bool holds_rows(const RowLayout *layout, const char *path) {
 bool database_copy_groups(const Database *from, DataFile *to, Error *err) {
     bool ok = true;
     Name path;
-    for (size_t i = 0; ok && group_member(from->file, "/", i, path); i++)
+    for (size_t i = 0; ok && group_entry(from->file, "/", i, path); i++)
         if (!dataset_exists(to, path) && !holds_rows(&from->reader.layout, path))
             ok = dataset_copy(from->file, to, path, err);
     return ok;

@@ -39,7 +39,7 @@ static void print_names(const DataFile *file, const char *dataset) {
 
 static void print_datasets(const DataFile *file, const char *group, int depth) {
     Name path;
-    for (size_t i = 0; depth < MAX_DEPTH && group_member(file, group, i, path); i++) {
+    for (size_t i = 0; depth < MAX_DEPTH && group_entry(file, group, i, path); i++) {
         Shape shape;
         Error ignored;
         if (!dataset_shape(file, path, &shape, &ignored)) {

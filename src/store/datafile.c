@@ -122,7 +122,7 @@ const char *datafile_path(const DataFile *file) {
     return file->path;
 }
 
-bool group_member(const DataFile *file, const char *group, size_t index, Name path) {
+bool group_entry(const DataFile *file, const char *group, size_t index, Name path) {
     const int length = snprintf(path, sizeof(Name), "%s/", strcmp(group, "/") == 0 ? "" : group);
     return length < NAME_SIZE - 1 && H5Lget_name_by_idx(file->id, group, H5_INDEX_NAME, H5_ITER_INC, index,
                                                         path + length, NAME_SIZE - length, H5P_DEFAULT) > 0;

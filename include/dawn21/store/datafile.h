@@ -43,7 +43,7 @@ bool datafile_commit(DataFile *file, bool ok, Error *err);
 const char *datafile_path(const DataFile *file);
 
 /* The whole path of a group's member, in alphabetical order. False past the last, or if it is not a group. */
-bool group_member(const DataFile *file, const char *group, size_t index, Name path);
+bool group_entry(const DataFile *file, const char *group, size_t index, Name path);
 /* Likewise the name of an object's attribute. */
 bool attribute_name(const DataFile *file, const char *object, size_t index, Name name);
 
