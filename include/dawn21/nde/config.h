@@ -3,7 +3,35 @@
 
 #include "dawn21/base/options.h"
 
-#define TRAIN_OPTIONS(X) X(integer, batch, "100", 1, 1e6, "rows", "the batch of all ranks together")
+enum { MEMBERS_MAX = 64, EPOCHS_MAX = 1000000 };
+
+#define TRAIN_OPTIONS(X)                                                                                     \
+    X(text, estimator, "mixture", 0, 0, "",                                                                  \
+      "fixed-var, fixed-cov, varying-var, varying-cov, mixture or maf; list several, or say all, to rank "   \
+      "them")                                                                                                \
+    X(integer, ensemble, "1", 1, MEMBERS_MAX, "", "estimators trained from different starts and combined")   \
+    X(integer, components, "3", 1, 64, "", "Gaussians in a mixture")                                         \
+    X(integer, layers, "10", 1, 64, "", "hidden layers of the Gaussian estimators")                          \
+    X(integer, width, "100", 2, 2048, "", "units in each hidden layer")                                      \
+    X(choice, activation, "leaky-relu", 0, 0, "leaky-relu|relu|silu", "of the hidden units")                 \
+    X(integer, correlation_features, "-1", -1, 2048, "",                                                     \
+      "hidden units that correlations vary with; -1 is as many as the rows can support")                     \
+    X(integer, flow_transforms, "10", 1, 64, "", "transforms in a maf")                                      \
+    X(integer, flow_layers, "2", 1, 16, "", "hidden layers in each of them")                                 \
+    X(text, fiducial, "", 0, 0, "",                                                                          \
+      "the file from `covariance` with the matrix for fixed-var and fixed-cov; without it, that of the "     \
+      "residuals")                                                                                           \
+    X(flag, compress, "yes", 0, 0, "", "take the logarithm, or asinh, of columns that span decades")         \
+    X(real, fraction, "1", 1e-6, 1, "", "of the training rows to use, for learning curves")                  \
+    X(integer, batch, "100", 1, 1e6, "rows", "the batch of all ranks together")                              \
+    X(real, learning_rate, "0.001", 1e-8, 1e3, "", "Adam's, at the start")                                   \
+    X(real, weight_decay, "0.01", 0, 100, "", "per step, over the learning rate")                            \
+    X(real, averaging, "0.1", 0, 1, "",                                                                      \
+      "the latest share of the steps over which weights are averaged; 0 is none")                            \
+    X(integer, patience, "0", 0, 1e6, "epochs",                                                              \
+      "without progress before the rate falls, and at last training ends; 0 is automatic")                   \
+    X(integer, max_epochs, "1000", 1, EPOCHS_MAX, "", "a cap beside early stopping")                         \
+    X(real, checkpoint_seconds, "60", 0, 1e6, "s", "between checkpoints")
 typedef struct {
     TRAIN_OPTIONS(OPTION_FIELD)
 } TrainConfig;

@@ -5,9 +5,9 @@
 
 #include "dawn21/base/random.h"
 #include "dawn21/nde/source.h"
+#include "dawn21/prior/prior.h"
 
 typedef struct Model Model;
-typedef struct Prior Prior;
 
 Model *model_load(const char *path, Error *err);
 void model_free(Model *model);
@@ -22,7 +22,7 @@ uint64_t model_fingerprint(const Model *model);
  * It is finite or -infinity, never NaN. The same call gives the same bits.
  * Work goes in tiles of MODEL_TILE thetas, or observations, so ask for multiples of that. In all but a flow,
  * the network runs once per theta, and each further observation costs about a hundredth of that. */
-enum { MODEL_TILE = 16 };
+enum { MODEL_TILE = 64 };
 void model_log_likelihood(Model *model, const double *thetas, size_t n_thetas, const double *data,
                           size_t n_observations, double *log_q);
 

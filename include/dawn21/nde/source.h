@@ -1,14 +1,18 @@
 /* source.h: a table of simulations, (theta, data), wherever it is kept. Nothing here is collective. */
 #pragma once
 
-#include "dawn21/base/error.h"
+#include "dawn21/store/datafile.h"
 
-#include <stddef.h>
+enum { THETA_MAX = 256, DATA_MAX = 10000, SOURCE_ROWS_MAX = 100000000 };
 
 typedef struct {
     size_t n_theta, n_data;
     char **theta_names, **data_names; /* theta_1, ... and data_1, ... where the file gives none */
+    Name *names;                      /* [n_theta + n_data]: what those point to */
 } Columns;
+
+Columns columns_create(size_t n_theta, size_t n_data);
+void columns_free(Columns *columns);
 
 typedef struct { /* rows in memory, in their own units. Start from {0} */
     size_t n;
@@ -18,6 +22,14 @@ typedef struct { /* rows in memory, in their own units. Start from {0} */
 } Examples;
 
 void examples_free(Examples *examples);
+/* Replaces them by none, with room for `capacity`. */
+void examples_reserve(Examples *examples, const Columns *columns, size_t capacity);
+void examples_add(Examples *examples, const Columns *columns, size_t row, const double *theta,
+                  const double *data);
+/* Adds example i of `from`. */
+void examples_take(Examples *examples, const Columns *columns, const Examples *from, size_t i);
+/* The first value of example i that is NaN or infinite, counted through theta and then the data, or -1. */
+int examples_first_gap(const Examples *examples, const Columns *columns, size_t i);
 
 typedef struct Source Source;
 
@@ -26,9 +38,23 @@ typedef struct Source Source;
 Source *source_open(const char *const *paths, int n_paths, Error *err);
 void source_close(Source *source);
 
+const char *source_path(const Source *source);     /* of the data */
+const DataFile *source_file(const Source *source); /* NULL for CSV files */
 const Columns *source_columns(const Source *source);
 /* Counts the rows that a campaign has yet to finish, too. */
 size_t source_row_count(const Source *source);
+/* Whether a row is marked as finished. Only reading it shows whether the mark holds. */
+bool source_row_marked(const Source *source, size_t row);
+/* False for a row that a campaign aimed at an observation, or held at fixed parameters. */
+bool source_row_from_prior(const Source *source, size_t row);
 
-/* Replaces `examples` by those of the n rows, listed in rising order, that are finished and finite. */
+typedef struct {
+    char text[400];
+} Place;
+/* Such as "data.csv: line 17, column k_3". Columns count through theta and then the data. */
+Place source_place(const Source *source, size_t row, size_t column);
+
+/* Replaces `examples` by those of the n rows, listed in rising order, that are finished. */
 bool source_read(Source *source, const size_t *rows, size_t n, Examples *examples, Error *err);
+/* How many rows to ask for at a time, so that reading takes little memory. */
+size_t source_chunk(const Source *source);

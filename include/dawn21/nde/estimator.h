@@ -1,0 +1,83 @@
+/* estimator.h: conditional densities q(u | theta; w), as pure functions of one flat vector of weights.
+ * They see theta and the data after the Transform. An Estimator holds only shapes and scratch space, so the
+ * trainer, the model file and the gradient test are written once for all of them. */
+#pragma once
+
+#include "dawn21/base/error.h"
+#include "dawn21/base/vector_math.h"
+#include "dawn21/nde/network.h"
+
+typedef enum {
+    ESTIMATOR_FIXED_VAR,
+    ESTIMATOR_FIXED_COV,
+    ESTIMATOR_VARYING_VAR,
+    ESTIMATOR_VARYING_COV,
+    ESTIMATOR_MIXTURE,
+    ESTIMATOR_MAF,
+    ESTIMATOR_KINDS
+} EstimatorKind;
+
+const char *estimator_name(EstimatorKind kind);
+bool estimator_find(const char *name, EstimatorKind *kind, Error *err);
+
+static inline bool has_fixed_covariance(EstimatorKind kind) {
+    return kind == ESTIMATOR_FIXED_VAR || kind == ESTIMATOR_FIXED_COV;
+}
+
+/* Undoes the Transform's compression of one datum, up to a linear map: y = sinh(rate u + origin) / rate.
+ * A rate of 0 means y = u. */
+typedef struct {
+    float rate, origin;
+} Stretch;
+
+typedef struct {
+    EstimatorKind kind;
+    size_t n_theta, n_data;
+    size_t layers, width; /* of the network, or of each transform of a flow */
+    Activation activation;
+    size_t components;           /* of a mixture */
+    size_t transforms;           /* of a flow */
+    size_t correlation_features; /* how many of the last layer's units the correlations depend on */
+} EstimatorShape;
+
+typedef struct Estimator Estimator;
+
+/* About how many weights it would have, which is also the multiplications per row. */
+double estimator_size(EstimatorShape shape);
+/* Whether it can be created: the shape makes sense and is not too large. */
+bool estimator_check(EstimatorShape shape, Error *err);
+
+Estimator *estimator_create(EstimatorShape shape);
+void estimator_free(Estimator *estimator);
+size_t estimator_weight_count(const Estimator *estimator);
+void estimator_initialise(const Estimator *estimator, Rng *rng, float *w);
+
+/* Makes a Gaussian estimator Gaussian in y, the data themselves, while its network still predicts the mean
+ * and the scatter in u, where they are smooth. So weights trained without the stretch are a good start with
+ * it. stretch[n_data] is borrowed; NULL, as at first, is none. */
+void estimator_stretch(Estimator *estimator, const Stretch *stretch);
+/* The covariance[n_data][n_data] of y in fixed-var and fixed-cov; NULL, as at first, is the identity.
+ * False if it is not positive definite. */
+bool estimator_fix_covariance(Estimator *estimator, const double *covariance);
+
+typedef struct { /* borrowed */
+    size_t n;
+    const float *theta; /* [n][n_theta] */
+    const float *data;  /* [n][n_data] */
+} Batch;
+
+/* log_q[n], and if it is not NULL chi_square[n]: the squared length of the noise that would give the data. */
+void estimator_log_prob(Estimator *estimator, const float *w, Batch batch, float *log_q, float *chi_square);
+/* Returns the sum of -log q, and adds its gradient unless that is NULL. Sums combine over uneven shares. */
+double estimator_loss(Estimator *estimator, const float *w, Batch batch, float *gradient);
+/* Every theta with every row of data: log_q[n_thetas][n_rows]. */
+void estimator_log_prob_grid(Estimator *estimator, const float *w, const float *thetas, size_t n_thetas,
+                             const float *data, size_t n_rows, float *log_q);
+/* Draws data[n][n_data]. With no `rng` there is no noise, which gives a single Gaussian's mean. */
+void estimator_sample(Estimator *estimator, const float *w, const float *thetas, size_t n, Rng *rng,
+                      float *data);
+
+/* log(exp(a) + exp(b)), for loops that vectorise. One of the two may be -infinity. */
+static inline float log_add(float a, float b) {
+    return at_least(a, b) + logf(1 + expf(at_least(-fabsf(a - b), -40)));
+}

@@ -1,0 +1,36 @@
+/* fit.h: from a training set to a model file, with checkpoints on the way. */
+#pragma once
+
+#include "dawn21/base/settings.h"
+#include "dawn21/nde/training_set.h"
+
+typedef struct { /* all borrowed */
+    Ranks ranks;
+    const TrainConfig *config;
+    EstimatorKind kind;
+    uint64_t seed;
+    const TrainingSet *set;
+    const double *fiducial; /* the fixed covariance, from fiducial_read(); NULL for that of the residuals */
+
+    const char *path; /* of the model. Its checkpoint is PATH.checkpoint */
+    const Settings *settings;
+    bool overwrite, quiet;
+} Fit;
+
+typedef struct {
+    double validation_loss; /* mean -log q, in the data's own units [nats] */
+    size_t epochs, best_epoch;
+} FitResult;
+
+/* The shape that the settings give on a planned set. */
+EstimatorShape fit_shape(const Fit *fit);
+/* Not collective. Refuses a network that is too large, and a model or checkpoint made with other settings. */
+bool fit_check(const Fit *fit, Error *err);
+/* Collective. Trains, or resumes, or finds the model finished. On a stop signal it leaves a checkpoint. */
+bool fit_run(const Fit *fit, FitResult *result, Error *err);
+
+/* Not collective. Saves the finished model at `from` as the fit's own. */
+bool fit_adopt(const Fit *fit, const char *from, Error *err);
+
+/* The /covariance[n_data][n_data] of a file that `covariance` wrote. Released with free(). */
+double *fiducial_read(const char *path, const Survey *survey, Error *err);

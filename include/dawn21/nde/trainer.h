@@ -1,0 +1,68 @@
+/* trainer.h: Adam with weight averaging, a falling learning rate and early stopping, over any number of
+ * ranks.
+ *
+ * The training rows are dealt into as many piles as a batch has rows. Every epoch shuffles each pile, and a
+ * batch is the top row of every pile. A rank holds whole piles. So it needs no rows but its own, all ranks do
+ * equal work, and the batches are the same however many ranks there are. */
+#pragma once
+
+#include "dawn21/nde/config.h"
+#include "dawn21/nde/estimator.h"
+#include "dawn21/parallel/ranks.h"
+
+typedef struct { /* one rank's rows; all borrowed */
+    size_t n_theta, n_data;
+    Batch training, validation;
+    size_t first_pile, n_piles;
+    const size_t *pile_starts; /* [n_piles + 1], among the training rows */
+
+    /* Of all ranks together. */
+    size_t n_training, n_validation, tallest_pile;
+    double training_offset,
+        validation_offset; /* add these to a mean loss to have it in the data's own units */
+} Share;
+
+typedef struct { /* losses are means of -log q [nats] */
+    double training_loss, validation_loss, learning_rate;
+} Epoch;
+
+typedef struct {             /* plain bytes, so that a checkpoint can hold it */
+    uint64_t epochs, steps;  /* done so far */
+    uint64_t steps_in_epoch; /* of the epoch under way */
+    uint64_t best_epoch;     /* from 1; 0 is the starting weights */
+    uint64_t progress_epoch; /* of the last real gain, or change of rate */
+    uint64_t warming_from;   /* the step at which Adam last started afresh */
+    uint64_t reductions, divergences, finished;
+    double learning_rate, loss_so_far;
+    double starting_loss, best_loss, loss_at_progress; /* on the validation rows */
+} Course;
+
+enum { TRAINER_VECTORS = 5 };
+
+typedef struct {
+    /* The state, which is the same on every rank. */
+    Course course;
+    Epoch *history; /* [max_epochs] */
+    float *vectors; /* [TRAINER_VECTORS][n_weights], which the next five point into */
+    float *weights, *momentum, *variance, *average, *best;
+
+    Ranks ranks;
+    const TrainConfig *config;
+    const Share *share;
+    Estimator *estimator;
+    size_t n_weights;
+    float *gradient;
+} Trainer;
+
+/* All that is given is borrowed. */
+Trainer trainer_create(Ranks ranks, const TrainConfig *config, const Share *share, Estimator *estimator);
+void trainer_free(Trainer *trainer);
+
+/* Collective. Begins a new course from trainer->best. */
+void trainer_start(Trainer *trainer);
+/* Collective. Takes some hundred steps, but never goes past the end of an epoch. `seed` orders the rows.
+ * Call it until course.finished. The result is `best`: the average with the lowest validation loss. */
+void trainer_advance(Trainer *trainer, uint64_t seed);
+
+/* Whether the course ended because the validation loss had stopped falling. */
+bool course_converged(const Course *course);

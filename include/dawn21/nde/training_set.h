@@ -1,0 +1,62 @@
+/* training_set.h: a table of simulations, split, checked, transformed and shared out between ranks. */
+#pragma once
+
+#include "dawn21/nde/source.h"
+#include "dawn21/nde/trainer.h"
+#include "dawn21/nde/transform.h"
+#include "dawn21/prior/prior.h"
+
+typedef enum { /* as stored in /rows/role */
+               ROLE_UNFINISHED,
+               ROLE_TRAINING,
+               ROLE_VALIDATION,
+               ROLE_TEST,
+               ROLE_SPARE, /* a training row that train.fraction leaves out */
+               ROLE_DAMAGED,
+               ROLE_NOT_FINITE,
+               ROLE_WILD,
+               ROLES
+} Role;
+#define ROLE_MEANINGS                                                                                        \
+    "0 unfinished, 1 training, 2 validation, 3 test, 4 spare, 5 damaged, 6 not finite, 7 wild"
+
+/* Training, validation or test: 57, 14 and 7 of every 78 rows, evenly spread. It depends on the row's number
+ * alone, so every model of a table is judged on the same rows, and none changes sides when the table grows.
+ */
+Role role_of_row(size_t row);
+
+/* Of a row's values in single precision, so that it outlives a change of format. */
+uint64_t row_checksum(const Columns *columns, const double *theta, const double *data);
+
+typedef struct { /* what a model keeps of its table; the same on every rank */
+    Columns columns;
+    Prior *prior;
+    Transform of_theta, of_data;
+    double *low, *high; /* [n_theta + n_data]: the range of each column */
+    size_t n_rows;
+    uint8_t *roles;      /* [n_rows] */
+    uint64_t *checksums; /* [n_rows]; 0 for a row that cannot be used */
+} Survey;
+
+Survey *survey_create(size_t n_theta, size_t n_data, size_t n_rows);
+void survey_free(Survey *survey);
+size_t survey_count(const Survey *survey, Role role);
+enum { TRAINING_ROWS_MIN = 20, VALIDATION_ROWS_MIN = 4 };
+bool survey_has_enough(const Survey *survey, const char *path, Error *err);
+/* Equal for tables with the same usable rows in the same places. */
+uint64_t survey_fingerprint(const Survey *survey);
+
+typedef struct {
+    Survey *survey;
+    Share share;
+    size_t first_row, end_row; /* this rank's part of the table */
+    size_t *pile_rows;         /* [share.n_piles + 1]: the row at which each of its piles starts */
+    size_t *pile_starts;       /* these are what the share borrows */
+    float *theta[2], *data[2]; /* training and validation */
+} TrainingSet;
+
+/* Both are collective. Planning reads only a sample, from which it makes the transforms. Loading reads each
+ * rank's own rows, completes the survey, and warns of what it leaves out. Free the set even if they fail. */
+bool training_set_plan(TrainingSet *set, Ranks ranks, Source *source, const TrainConfig *config, Error *err);
+bool training_set_load(TrainingSet *set, Ranks ranks, Source *source, Error *err);
+void training_set_free(TrainingSet *set);

@@ -1,0 +1,35 @@
+/* transform.h: an invertible map of each column to numbers of order 1, which is what a network can learn.
+ *
+ *     u = (asinh(x / knee) - centre) / spread,   or (x - centre) / spread if the knee is 0.
+ *
+ * Far above the knee this is a logarithm, so a spectrum that spans decades becomes smooth, with even scatter.
+ * Unlike a logarithm, it holds for zero and negative values too. */
+#pragma once
+
+#include "dawn21/nde/estimator.h"
+
+typedef struct {
+    double knee, centre, spread; /* a constant column has no spread, and is left out of u */
+} Scaling;
+
+typedef struct {
+    size_t n_columns, n_kept;
+    Scaling *columns; /* [n_columns] */
+    size_t *kept;     /* [n_kept]: the column of each element of u */
+} Transform;
+
+/* Takes over `columns`. */
+Transform transform_from(Scaling *columns, size_t n_columns);
+void transform_free(Transform *transform);
+
+/* From a sample of n rows, theta[n][n_theta] and data[n][n_data]; a few thousand are enough. */
+void transforms_fit(const double *theta, size_t n_theta, const double *data, size_t n_data, size_t n,
+                    bool compress, Transform *of_theta, Transform *of_data);
+
+/* One row. Returns log |du/dx|, which turns a density of u into one of x. */
+double transform_apply(const Transform *transform, const double *x, float *u);
+void transform_invert(const Transform *transform, const float *u, double *x);
+
+/* For element i of u: what undoes its compression, and dx/dy of the y that results. */
+Stretch transform_stretch(const Transform *transform, size_t i);
+double transform_stretched_unit(const Transform *transform, size_t i);

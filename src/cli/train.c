@@ -1,0 +1,168 @@
+/* dawn21 train: fits one likelihood, or several and ranks them. */
+#include "command.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/nde/fit.h"
+#include "dawn21/store/provenance.h"
+
+#include <limits.h>
+#include <string.h>
+
+typedef struct {
+    Fit fit;
+    char path[PATH_MAX + 32];
+    FitResult result;
+} Candidate;
+
+typedef struct {
+    Source *source;
+    TrainingSet set;
+    double *fiducial;
+    Fit output; /* with several candidates, the copy of the best */
+    size_t count;
+    Candidate candidates[ESTIMATOR_KINDS];
+} Contest;
+
+static bool choose_kinds(const char *list, bool chosen[ESTIMATOR_KINDS], Error *err) {
+    option_text words;
+    snprintf(words, sizeof words, "%s", list);
+    size_t count = 0;
+    for (char *rest, *word = strtok_r(words, ", ", &rest); word;
+         word = strtok_r(NULL, ", ", &rest), count++) {
+        EstimatorKind kind;
+        if (strcasecmp(word, "all") == 0)
+            memset(chosen, true, ESTIMATOR_KINDS);
+        else if (estimator_find(word, &kind, err))
+            chosen[kind] = true;
+        else
+            return FAIL_IN(err, "train.estimator");
+    }
+    return count > 0 || FAIL(err, ERROR_INPUT, "train.estimator: names no estimator");
+}
+
+/* Each of several has a file of its own beside the output: model.h5 gives model.maf.h5. */
+static bool enter_candidates(const Invocation *call, Contest *contest, Error *err) {
+    bool chosen[ESTIMATOR_KINDS] = {0};
+    if (!choose_kinds(call->job->train.estimator, chosen, err)) return false;
+    const char *output = call->output ? call->output : "";
+    contest->output = (Fit){call->ranks,          &call->job->train, .seed = call->job->campaign.seed,
+                            .set = &contest->set, .path = output,    .settings = &call->job->settings,
+                            call->overwrite,      call->quiet};
+    const size_t length = strlen(output),
+                 stem = length > 3 && strcmp(output + length - 3, ".h5") == 0 ? length - 3 : length;
+    for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++) {
+        if (!chosen[kind]) continue;
+        Candidate *candidate = &contest->candidates[contest->count++];
+        snprintf(candidate->path, sizeof candidate->path, "%.*s.%s.h5", (int)stem, output,
+                 estimator_name(kind));
+        candidate->fit = contest->output;
+        candidate->fit.kind = kind;
+        candidate->fit.path = candidate->path;
+    }
+    if (contest->count == 1) contest->candidates[0].fit.path = output;
+    return true;
+}
+
+/* The model records the settings behind its database too. */
+static bool open_table(const Invocation *call, Contest *contest, Error *err) {
+    contest->source = source_open(call->inputs, call->n_inputs, err);
+    if (!contest->source) return false;
+    const DataFile *file = source_file(contest->source);
+    return !file || !provenance_is(file, "database") ||
+           provenance_adopt(file, &call->job->settings,
+                            "box. cosmology. physics. astro. telescope. prior. campaign. -campaign.seed",
+                            err);
+}
+
+static bool check_candidates(const Invocation *call, Contest *contest, Error *err) {
+    const char *fiducial = call->job->train.fiducial;
+    for (Candidate *c = contest->candidates; c < contest->candidates + contest->count; c++) {
+        if (!fit_check(&c->fit, err)) return false;
+        if (!has_fixed_covariance(c->fit.kind) || !*fiducial) continue;
+        if (!contest->fiducial) contest->fiducial = fiducial_read(fiducial, contest->set.survey, err);
+        if (!contest->fiducial) return false;
+        c->fit.fiducial = contest->fiducial;
+    }
+    return contest->count == 1 || fit_check(&contest->output, err);
+}
+
+static Cost cost_of(const Invocation *call, const Contest *contest) {
+    static const double MULTIPLICATIONS_PER_SECOND = 5e10, ROW_SURVEY_BYTES = 25, READING_BYTES = 2e7;
+    const Survey *survey = contest->set.survey;
+    const TrainConfig *config = &call->job->train;
+    const double rows = survey_count(survey, ROLE_TRAINING),
+                 held = rows + survey_count(survey, ROLE_VALIDATION);
+    const double values = survey->columns.n_theta + survey->columns.n_data;
+    const double epochs = fmin(config->max_epochs, 40 + 2500.0 * config->batch / rows); /* as is usual */
+    double largest = 0, total = 0;
+    for (size_t i = 0; i < contest->count; i++) {
+        const double weights = estimator_size(fit_shape(&contest->candidates[i].fit));
+        largest = fmax(largest, weights);
+        total += weights * config->ensemble;
+    }
+    const double text_bytes = source_file(contest->source) ? 0 : sizeof(double) * values * survey->n_rows;
+    return (Cost){.bytes_per_rank = READING_BYTES + text_bytes + ROW_SURVEY_BYTES * survey->n_rows +
+                                    sizeof(float) * (values * held / call->ranks.size +
+                                                     largest * (TRAINER_VECTORS + 2 + config->ensemble)),
+                  .disk_bytes = sizeof(float) * total + 9.0 * survey->n_rows * contest->count,
+                  .core_seconds = 3 * total * rows * epochs / MULTIPLICATIONS_PER_SECOND};
+}
+
+static int compare_losses(const void *a, const void *b) {
+    const double left = (*(Candidate *const *)a)->result.validation_loss,
+                 right = (*(Candidate *const *)b)->result.validation_loss;
+    return (left > right) - (left < right);
+}
+
+static bool rank_candidates(Contest *contest, Error *err) {
+    const Survey *survey = contest->set.survey;
+    Candidate *order[ESTIMATOR_KINDS];
+    for (size_t i = 0; i < contest->count; i++) order[i] = &contest->candidates[i];
+    qsort(order, contest->count, sizeof(Candidate *), compare_losses);
+    if (contest->count > 1 && !fit_adopt(&contest->output, order[0]->fit.path, err)) return false;
+    printf("rows: %zu training, %zu validation, %zu test\n", survey_count(survey, ROLE_TRAINING),
+           survey_count(survey, ROLE_VALIDATION), survey_count(survey, ROLE_TEST));
+    printf("%-12s %16s %11s %7s  %s\n", "estimator", "validation loss", "best epoch", "epochs", "file");
+    for (size_t i = 0; i < contest->count; i++)
+        printf("%-12s %16.4f %11zu %7zu  %s\n", estimator_name(order[i]->fit.kind),
+               order[i]->result.validation_loss, order[i]->result.best_epoch, order[i]->result.epochs,
+               order[i]->fit.path);
+    if (contest->count > 1)
+        printf("%s holds the best, %s\n", contest->output.path, estimator_name(order[0]->fit.kind));
+    return true;
+}
+
+static bool hold_contest(const Invocation *call, Contest *contest, Error *err) {
+    if (!training_set_load(&contest->set, call->ranks, contest->source, err)) return false;
+    for (Candidate *c = contest->candidates; c < contest->candidates + contest->count; c++) {
+        if (has_fixed_covariance(c->fit.kind) && !c->fit.fiducial && is_root(call->ranks))
+            warning("%s: train.fiducial is not set, so the fixed matrix is that of the residuals over the "
+                    "whole prior",
+                    estimator_name(c->fit.kind));
+        if (!fit_run(&c->fit, &c->result, err)) return false;
+    }
+    return ranks_agree(call->ranks, !is_root(call->ranks) || rank_candidates(contest, err), err);
+}
+
+static bool train(const Invocation *call, Error *err) {
+    Contest *contest = NEW(Contest, 1);
+    bool ok = enter_candidates(call, contest, err) &&
+              ranks_agree(call->ranks, open_table(call, contest, err), err) &&
+              training_set_plan(&contest->set, call->ranks, contest->source, &call->job->train, err) &&
+              ranks_agree(call->ranks, check_candidates(call, contest, err), err);
+    if (ok && call->dry_run) report_cost(call, cost_of(call, contest));
+    ok = ok && (call->dry_run || hold_contest(call, contest, err));
+    training_set_free(&contest->set);
+    source_close(contest->source);
+    free(contest->fiducial);
+    free(contest);
+    return ok;
+}
+
+const Command train_command = {.name = "train",
+                               .usage = "DATABASE.h5 | THETA.csv DATA.csv -o MODEL.h5",
+                               .summary = "fits a likelihood to simulations, or several and ranks them",
+                               .min_inputs = 1,
+                               .max_inputs = 2,
+                               .output = OUTPUT_FILE,
+                               .run = train};

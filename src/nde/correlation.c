@@ -1,0 +1,197 @@
+#include "correlation.h"
+
+#include "dawn21/base/memory.h"
+
+#include <string.h>
+
+/* V is made and used a few rows at a time, while they are in the cache. A strip has at least these entries.
+ */
+enum { STRIP_ENTRIES = 64 };
+
+typedef struct {
+    size_t first_row, end_row;
+    Dense *dense;
+} Strip;
+
+struct Correlation {
+    size_t n_data, components, n_features, n_strips;
+    size_t n; /* examples in the tile */
+    bool training;
+    float damping, own;
+
+    Dense *constant; /* C, whose weights start at constant_start */
+    size_t constant_start, constant_size;
+    Backward residual_side;
+
+    Strip *strips; /* [components][n_strips] */
+    Lanes *features, *entries;
+    Lanes *pulled_back; /* [components][n_data]: V^T z, taken on the way forward so that V need not be kept */
+    Backward feature_side;
+
+    Lanes *prepared; /* all of one component's V; allocated at first use */
+    float *selected; /* one example's C + V, as weights of `constant` */
+};
+
+static size_t entries_before(size_t row) {
+    return row * (row - 1) / 2;
+}
+
+static void create_strips(Correlation *c, size_t *n_weights) {
+    c->strips = NEW(Strip, c->components * c->n_data);
+    Strip *strip = c->strips;
+    for (size_t k = 0; k < c->components; k++)
+        for (size_t first = 1, end = 1; first < c->n_data; first = end) {
+            while (end < c->n_data && entries_before(end) - entries_before(first) < STRIP_ENTRIES) end++;
+            const size_t entries = entries_before(end) - entries_before(first);
+            *strip++ = (Strip){first, end, dense_create(1 + c->n_features, entries, NULL, n_weights)};
+        }
+    c->n_strips = (strip - c->strips) / c->components;
+}
+
+Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, size_t *n_weights) {
+    Correlation *c = NEW(Correlation, 1);
+    *c = (Correlation){.n_data = n_data, .components = components, .n_features = n_features};
+    c->damping = 0.1;
+    size_t *reach = NEW(size_t, n_data);
+    for (size_t i = 0; i < n_data; i++) reach[i] = 1 + i;
+    c->constant = dense_create(1 + n_data, n_data, reach, &c->constant_size);
+    free(reach);
+    c->constant_start = *n_weights;
+    *n_weights += c->constant_size;
+    c->residual_side = backward_create(1 + n_data);
+    c->selected = NEW(float, c->constant_size);
+    if (n_features > 0) create_strips(c, n_weights);
+    c->features = NEW(Lanes, whole_vectors(1 + n_features));
+    c->entries = NEW(Lanes, STRIP_ENTRIES + n_data);
+    c->pulled_back = NEW(Lanes, components * n_data);
+    c->feature_side = backward_create(1 + n_features);
+    return c;
+}
+
+void correlation_free(Correlation *c) {
+    if (!c) return;
+    for (size_t i = 0; i < c->components * c->n_strips; i++) dense_free(c->strips[i].dense);
+    dense_free(c->constant);
+    backward_free(&c->residual_side);
+    backward_free(&c->feature_side);
+    free(c->strips);
+    free(c->features);
+    free(c->entries);
+    free(c->pulled_back);
+    free(c->prepared);
+    free(c->selected);
+    free(c);
+}
+
+/* Where row i of C starts among its weights. */
+static size_t constant_row(const Correlation *c, size_t i) {
+    return dense_offset(c->constant, i) + 1;
+}
+
+void correlation_set_constant(const Correlation *c, const double *matrix, float *w) {
+    for (size_t i = 0; i < c->n_data; i++)
+        for (size_t j = 0; j < i; j++)
+            w[c->constant_start + constant_row(c, i) + j] = matrix[i * c->n_data + j];
+}
+
+void correlation_begin(Correlation *c, size_t n, const Lanes *features, bool training) {
+    c->n = n;
+    c->training = training;
+    if (c->n_strips == 0) return;
+    for (size_t i = 0; i <= c->n_features; i++) EACH_LANE(l) c->features[i][l] = c->damping * features[i][l];
+    if (training) backward_begin(&c->feature_side, n, c->features, 1 + c->n_features);
+}
+
+static void whiten_with(Correlation *c, const float *matrix, size_t n, const Lanes *s, Lanes *z) {
+    dense_forward(c->constant, matrix, n, s - 1, z);
+    for (size_t i = 0; i < c->n_data; i++) EACH_LANE(l) z[i][l] += s[i][l];
+}
+
+static void add_products(size_t count, const Lanes *restrict a, const Lanes *restrict b,
+                         float *restrict total) {
+    Lanes sum;
+    memcpy(sum, total, sizeof sum);
+    for (size_t j = 0; j < count; j++) EACH_LANE(l) sum[l] += a[j][l] * b[j][l];
+    memcpy(total, sum, sizeof sum);
+}
+
+static void add_scaled(size_t count, const float *restrict factor, const Lanes *restrict a,
+                       Lanes *restrict totals) {
+    for (size_t j = 0; j < count; j++) EACH_LANE(l) totals[j][l] += factor[l] * a[j][l];
+}
+
+static void set_scaled(size_t count, const float *restrict factor, const Lanes *restrict a,
+                       Lanes *restrict products) {
+    for (size_t j = 0; j < count; j++) EACH_LANE(l) products[j][l] = factor[l] * a[j][l];
+}
+
+void correlation_whiten(Correlation *c, const float *w, size_t k, const Lanes *s, Lanes *z) {
+    whiten_with(c, w + c->constant_start, c->n, s, z);
+    Lanes *pulled_back = c->pulled_back + k * c->n_data;
+    if (c->training) memset(pulled_back, 0, c->n_data * sizeof(Lanes));
+    for (size_t p = 0; p < c->n_strips; p++) {
+        const Strip *strip = &c->strips[k * c->n_strips + p];
+        dense_forward(strip->dense, w, c->n, c->features, c->entries);
+        const Lanes *row = c->entries;
+        for (size_t i = strip->first_row; i < strip->end_row; row += i++) {
+            add_products(i, row, s, z[i]);
+            if (c->training) add_scaled(i, z[i], row, pulled_back);
+        }
+    }
+}
+
+void correlation_backward(Correlation *c, const float *w, size_t k, const Lanes share, const Lanes *s,
+                          Lanes *z, float *gradient) {
+    for (size_t i = 0; i < c->n_data; i++) EACH_LANE(l) z[i][l] *= share[l];
+    for (size_t p = 0; p < c->n_strips; p++) {
+        const Strip *strip = &c->strips[k * c->n_strips + p];
+        Lanes *row = c->entries;
+        for (size_t i = strip->first_row; i < strip->end_row; row += i++) set_scaled(i, z[i], s, row);
+        dense_backward(strip->dense, w, c->n, c->entries, &c->feature_side, gradient);
+    }
+    backward_begin(&c->residual_side, c->n, s - 1, 1 + c->n_data);
+    dense_backward(c->constant, w + c->constant_start, c->n, z, &c->residual_side,
+                   gradient + c->constant_start);
+    const Lanes *through_constant = c->residual_side.slope + 1,
+                *through_rest = c->pulled_back + k * c->n_data;
+    for (size_t i = 0; i < c->n_data; i++)
+        EACH_LANE(l) z[i][l] += through_constant[i][l] + share[l] * through_rest[i][l];
+}
+
+void correlation_end_backward(const Correlation *c, Lanes *feature_slope) {
+    for (size_t i = 1; i <= c->n_features; i++)
+        EACH_LANE(l) feature_slope[i][l] += c->damping * c->feature_side.slope[i][l];
+}
+
+void correlation_mask(const Correlation *c, float *gradient) {
+    dense_mask(c->constant, gradient + c->constant_start);
+}
+
+void correlation_prepare(Correlation *c, const float *w, size_t k) {
+    memcpy(c->selected, w + c->constant_start, c->constant_size * sizeof *w);
+    if (c->n_strips > 0 && !c->prepared) c->prepared = NEW(Lanes, entries_before(c->n_data));
+    for (size_t p = 0; p < c->n_strips; p++) {
+        const Strip *strip = &c->strips[k * c->n_strips + p];
+        dense_forward(strip->dense, w, c->n, c->features, c->prepared + entries_before(strip->first_row));
+    }
+}
+
+void correlation_select(Correlation *c, const float *w, size_t example) {
+    for (size_t i = 1; c->n_strips > 0 && i < c->n_data; i++) {
+        const size_t row = constant_row(c, i);
+        const Lanes *varying = c->prepared + entries_before(i);
+        for (size_t j = 0; j < i; j++)
+            c->selected[row + j] = w[c->constant_start + row + j] + varying[j][example];
+    }
+}
+
+void correlation_whiten_selected(Correlation *c, size_t n, const Lanes *s, Lanes *z) {
+    whiten_with(c, c->selected, n, s, z);
+}
+
+void correlation_colour_selected(const Correlation *c, Lanes *values, size_t lane) {
+    for (size_t i = 1; i < c->n_data; i++) {
+        const float *row = c->selected + constant_row(c, i);
+        for (size_t j = 0; j < i; j++) values[i][lane] -= row[j] * values[j][lane];
+    }
+}

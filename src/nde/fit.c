@@ -1,0 +1,253 @@
+#include "fitting.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/output.h"
+#include "dawn21/base/progress.h"
+#include "dawn21/parallel/stop.h"
+#include "dawn21/store/provenance.h"
+
+#include <string.h>
+
+/* Correlations that vary with theta get at most one weight for this many numbers in the training data, so
+ * that they do not overfit, and at most this many weights, so that many bins stay affordable. */
+static const double NUMBERS_PER_WEIGHT = 8, CORRELATION_WEIGHTS_MAX = 5e5;
+
+static size_t supported_features(const Survey *survey, size_t components) {
+    const double n_data = survey->of_data.n_kept, entries = components * n_data * (n_data - 1) / 2;
+    const double weights =
+        fmin(survey_count(survey, ROLE_TRAINING) * n_data / NUMBERS_PER_WEIGHT, CORRELATION_WEIGHTS_MAX);
+    const double features = weights / fmax(entries, 1);
+    return features >= 8 ? features : 0; /* fewer are not worth their cost */
+}
+
+EstimatorShape fit_shape(const Fit *fit) {
+    const TrainConfig *config = fit->config;
+    const Survey *survey = fit->set->survey;
+    const bool is_flow = fit->kind == ESTIMATOR_MAF, is_mixture = fit->kind == ESTIMATOR_MIXTURE;
+    EstimatorShape shape = {.kind = fit->kind,
+                            .n_theta = survey->columns.n_theta,
+                            .n_data = survey->of_data.n_kept,
+                            .layers = is_flow ? config->flow_layers : config->layers,
+                            .width = config->width,
+                            .activation = config->activation,
+                            .components = is_mixture ? config->components : 1,
+                            .transforms = is_flow ? config->flow_transforms : 1};
+    if (is_mixture || fit->kind == ESTIMATOR_VARYING_COV) {
+        const size_t features = config->correlation_features >= 0
+                                    ? (size_t)config->correlation_features
+                                    : supported_features(survey, shape.components);
+        shape.correlation_features = features < shape.width ? features : shape.width;
+    }
+    return shape;
+}
+
+static bool has_checkpoint(const Fit *fit) {
+    return !fit->overwrite && file_exists(checkpoint_path(fit).text);
+}
+
+/* A checkpoint goes before a model, which may be the older one that it is to replace. */
+bool fit_check(const Fit *fit, Error *err) {
+    bool resume;
+    if (!estimator_check(fit_shape(fit), err)) return false;
+    if (!has_checkpoint(fit))
+        return provenance_resume(fit->path, "model", fit->settings, FIT_KEYS, fit->overwrite, &resume, err);
+    return provenance_resume(checkpoint_path(fit).text, "checkpoint", fit->settings, FIT_KEYS, false, &resume,
+                             err) &&
+           provenance_resume(fit->path, "model", fit->settings, "", false, &resume, err);
+}
+
+static uint64_t member_seed(const Fitting *fitting) {
+    return seed_derive(fitting->fit->seed, "member", fitting->member);
+}
+
+/* Sets the estimator up for the course that is about to begin, or to resume. */
+static bool prepare_estimator(Fitting *fitting, Error *err) {
+    Model *model = fitting->model;
+    if (fitting->rough) {
+        estimator_stretch(model->estimator, NULL);
+        return !model->covariance || estimator_fix_covariance(model->estimator, NULL);
+    }
+    if (model_arm(model)) return true;
+    if (fitting->fit->fiducial)
+        return FAIL(err, ERROR_INPUT, "%s: /covariance is not positive definite",
+                    fitting->fit->config->fiducial);
+    return FAIL(err, ERROR_FAILED, "the covariance of the residuals is singular; give train.fiducial");
+}
+
+static bool start_course(Fitting *fitting, Error *err) {
+    if (!prepare_estimator(fitting, err)) return false;
+    trainer_start(&fitting->trainer);
+    return true;
+}
+
+static bool start_member(Fitting *fitting, Error *err) {
+    const Model *model = fitting->model;
+    Rng rng = rng_stream(member_seed(fitting), "weights", 0);
+    estimator_initialise(model->estimator, &rng, fitting->trainer.best);
+    fitting->rough = model->stretch || model->covariance;
+    return start_course(fitting, err);
+}
+
+/* Weights that never beat their random start, and then blew up or drifted far off, are no model. */
+static bool judge_course(const Fitting *fitting, Error *err) {
+    const Fit *fit = fitting->fit;
+    const Course *course = &fitting->trainer.course;
+    const char *name = estimator_name(fit->kind);
+    if (!isfinite(course->best_loss) ||
+        (course->divergences > 0 && (course->best_epoch == 0 || !course_converged(course))))
+        return FAIL(err, ERROR_FAILED,
+                    "%s: the loss diverged, so no model is saved; lower train.learning_rate from %g", name,
+                    fit->config->learning_rate);
+    if (!is_root(fit->ranks)) return true;
+    if (course->divergences > 0)
+        warning("%s: the loss diverged, so training went back to its best weights with a lower rate", name);
+    if (course->best_epoch == 0 && !fitting->model->stretch && !fitting->model->covariance)
+        warning("%s: training never improved on its start, so the model has learned nothing", name);
+    else if (!course_converged(course))
+        warning("%s: reached train.max_epochs = %d before the validation loss had settled", name,
+                fit->config->max_epochs);
+    return true;
+}
+
+static void keep_member(Fitting *fitting) {
+    Model *model = fitting->model;
+    const Trainer *trainer = &fitting->trainer;
+    memcpy(member_weights(model, fitting->member), trainer->best, model->n_weights * sizeof(float));
+    model->member_losses[fitting->member] = trainer->course.best_loss;
+    if (fitting->member > 0) return;
+    model->epochs = trainer->course.epochs;
+    model->best_epoch = trainer->course.best_epoch;
+    model->converged = course_converged(&trainer->course);
+    free(model->history);
+    model->history = memcpy(NEW(Epoch, model->epochs), trainer->history, model->epochs * sizeof(Epoch));
+}
+
+/* Goes on to the next course, if this one is over. A rough one is over at its first plateau. */
+static bool move_on(Fitting *fitting, Error *err) {
+    const Course *course = &fitting->trainer.course;
+    if (fitting->rough && (course->finished || course->reductions > 0)) {
+        if (fitting->model->covariance && !fitting->fit->fiducial && fitting->member == 0)
+            measure_residual_covariance(fitting, fitting->trainer.best);
+        fitting->rough = false;
+        return start_course(fitting, err);
+    }
+    if (!course->finished) return true;
+    if (!judge_course(fitting, err)) return false;
+    keep_member(fitting);
+    return ++fitting->member == fitting->model->n_members || start_member(fitting, err);
+}
+
+static void show_progress(const Fitting *fitting, Progress *progress, size_t epochs) {
+    const Course *course = &fitting->trainer.course;
+    snprintf(progress->note, sizeof progress->note, "member %d of %d, best validation loss %.3f, rate %.1e",
+             (int)fitting->member + 1, (int)fitting->model->n_members, course->best_loss,
+             course->learning_rate);
+    progress_update(progress, epochs);
+}
+
+/* Writes a checkpoint if one is due, or if any rank has been asked to stop. */
+static bool secure(const Fitting *fitting, double *last_written, Error *err) {
+    const Fit *fit = fitting->fit;
+    double wanted[] = {stop_requested(), wall_seconds() - *last_written >= fit->config->checkpoint_seconds};
+    ranks_max(fit->ranks, wanted, COUNT_OF(wanted));
+    if (wanted[0] == 0 && wanted[1] == 0) return true;
+    const bool ok = ranks_agree(fit->ranks, !is_root(fit->ranks) || checkpoint_write(fitting, err), err);
+    *last_written = wall_seconds();
+    return ok && (wanted[0] == 0 || stopped(err));
+}
+
+static bool train_members(Fitting *fitting, Error *err) {
+    const Fit *fit = fitting->fit;
+    char label[64];
+    snprintf(label, sizeof label, "%s epochs", estimator_name(fit->kind));
+    size_t epochs = fitting->trainer.course.epochs;
+    Progress progress = progress_start(label, epochs, 0, fit->quiet || !is_root(fit->ranks));
+    double last_written = wall_seconds();
+    bool ok = true;
+    while (ok && fitting->member < fitting->model->n_members) {
+        ok = secure(fitting, &last_written, err);
+        if (ok) trainer_advance(&fitting->trainer, member_seed(fitting));
+        show_progress(fitting, &progress, epochs += fitting->trainer.course.steps_in_epoch == 0);
+        ok = ok && move_on(fitting, err);
+    }
+    progress_finish(&progress);
+    return ok;
+}
+
+/* The validation loss of the whole ensemble, and the limit for unfamiliar observations: twice the chi-square
+ * that 99% of the validation rows stay below. That holds up where the data have longer tails than the model.
+ */
+static void assess(Model *model, Ranks ranks, const Share *share) {
+    enum { PER_OCTAVE = 16, BINS = 128 * PER_OCTAVE };
+    const size_t n = share->validation.n;
+    float *log_q = NEW(float, 2 * n), *chi_square = log_q + n;
+    model_judge(model, share->validation, log_q, chi_square);
+    double loss = 0, counts[BINS] = {0};
+    for (size_t i = 0; i < n; i++) {
+        loss -= log_q[i];
+        counts[(int)fmax(0, fmin(PER_OCTAVE * log2f(chi_square[i]), BINS - 1))]++;
+    }
+    free(log_q);
+    ranks_sum(ranks, &loss, 1);
+    ranks_sum(ranks, counts, BINS);
+    model->validation_loss = loss / share->n_validation + share->validation_offset;
+    int bin = 0;
+    for (double below = 0; below < 0.99 * share->n_validation; bin++) below += counts[bin];
+    model->chi_square_limit = fmax(2 * exp2((double)bin / PER_OCTAVE), 16 + 2 * share->n_data);
+}
+
+static FitResult result_of(const Model *model) {
+    return (FitResult){model->validation_loss, model->epochs, model->best_epoch};
+}
+
+static bool read_result(const Fit *fit, FitResult *result, Error *err) {
+    Model *model = model_load(fit->path, err);
+    const bool ok = model && check_same_rows(fit, fit->path, survey_fingerprint(model->survey), err);
+    if (ok) *result = result_of(model);
+    model_free(model);
+    return ok;
+}
+
+static bool begin(Fitting *fitting, bool resume, Error *err) {
+    const Fit *fit = fitting->fit;
+    Model *model = fitting->model;
+    if (resume)
+        return ranks_agree(fit->ranks, checkpoint_read(fitting, err), err) && prepare_estimator(fitting, err);
+    if (model->covariance && fit->fiducial) {
+        const size_t n_data = model->survey->columns.n_data;
+        memcpy(model->covariance, fit->fiducial, n_data * n_data * sizeof(double));
+        if (!prepare_estimator(fitting, err))
+            return false; /* so that a bad matrix is refused before any work */
+    }
+    return start_member(fitting, err);
+}
+
+bool fit_run(const Fit *fit, FitResult *result, Error *err) {
+    struct {
+        bool checkpoint, model;
+    } found = {has_checkpoint(fit), !fit->overwrite && file_exists(fit->path)};
+    ranks_broadcast(fit->ranks, &found, sizeof found);
+    if (found.model && !found.checkpoint) return ranks_agree(fit->ranks, read_result(fit, result, err), err);
+
+    Model *model = model_create(fit->set->survey, fit_shape(fit), fit->config->ensemble);
+    Fitting fitting = {
+        fit, model, .trainer = trainer_create(fit->ranks, fit->config, &fit->set->share, model->estimator)};
+    bool ok = begin(&fitting, found.checkpoint, err) && train_members(&fitting, err);
+    if (ok) {
+        assess(model, fit->ranks, &fit->set->share);
+        *result = result_of(model);
+        ok = ranks_agree(fit->ranks, !is_root(fit->ranks) || model_save(model, fit->path, fit->settings, err),
+                         err);
+    }
+    if (ok && is_root(fit->ranks)) remove(checkpoint_path(fit).text);
+    trainer_free(&fitting.trainer);
+    model_free(model);
+    return ok;
+}
+
+bool fit_adopt(const Fit *fit, const char *from, Error *err) {
+    Model *model = model_load(from, err);
+    const bool ok = model && model_save(model, fit->path, fit->settings, err);
+    model_free(model);
+    return ok;
+}

@@ -1,0 +1,51 @@
+/* Where fixed-var and fixed-cov get their matrix. */
+#include "fitting.h"
+
+#include "dawn21/base/memory.h"
+
+#include <cblas.h>
+
+double *fiducial_read(const char *path, const Survey *survey, Error *err) {
+    const size_t n = survey->columns.n_data;
+    double *covariance = NEW(double, n *n);
+    DataFile *file = datafile_open(path, err);
+    const bool ok = file && dataset_read(file, "/covariance", VALUE_DOUBLE, SHAPE(n, n), covariance, err);
+    datafile_close(file);
+    if (ok) return covariance;
+    free(covariance);
+    error_add_context(err, "train.fiducial");
+    return NULL;
+}
+
+/* Adds r r^T of up to a tile of rows, with r = data - mean in the data's own units. */
+static void add_residuals(Model *model, const float *w, Batch batch) {
+    const Transform *transform = &model->survey->of_data;
+    const size_t n = transform->n_columns, kept = transform->n_kept;
+    float *means = NEW(float, batch.n *kept);
+    double *residuals = NEW(double, (batch.n + 1) * n), *mean = residuals + batch.n * n;
+    estimator_sample(model->estimator, w, batch.theta, batch.n, NULL, means);
+    for (size_t i = 0; i < batch.n; i++) {
+        transform_invert(transform, batch.data + i * kept, residuals + i * n);
+        transform_invert(transform, means + i * kept, mean);
+        cblas_daxpy(n, -1, mean, 1, residuals + i * n, 1);
+    }
+    cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, n, n, batch.n, 1, residuals, n, residuals, n, 1,
+                model->covariance, n);
+    free(means);
+    free(residuals);
+}
+
+void measure_residual_covariance(Fitting *fitting, const float *w) {
+    Model *model = fitting->model;
+    const Share *share = &fitting->fit->set->share;
+    const Batch rows = share->training;
+    for (size_t first = 0; first < rows.n; first += TILE)
+        add_residuals(model, w,
+                      (Batch){rows.n - first < TILE ? rows.n - first : TILE,
+                              rows.theta + first * share->n_theta, rows.data + first * share->n_data});
+    const size_t n = model->survey->columns.n_data;
+    ranks_sum(fitting->fit->ranks, model->covariance, n * n);
+    /* Shrinking the correlations a little keeps the matrix positive definite, however few the rows. */
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++) model->covariance[i * n + j] /= share->n_training + (i == j ? 0 : n);
+}

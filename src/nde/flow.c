@@ -1,0 +1,179 @@
+/* A conditional masked autoregressive flow (Papamakarios, Pavlakou & Murray 2017). Each transform is
+ *
+ *     x_i -> (x_i - shift_i) exp(log_gain_i),   both from a network of theta and of x_0 ... x_(i-1),
+ *
+ * and then reverses the order of the data. What the last one gives is unit normal. */
+#include "family.h"
+
+#include "dawn21/base/memory.h"
+
+#include <string.h>
+
+static const float LOG_GAIN_LIMIT = 5;
+
+typedef struct {
+    Lanes *units;   /* of the network, whose inputs are theta and then x */
+    Lanes *x;       /* [n_data], within the units */
+    Lanes *outputs; /* [n_data][shift, log gain] */
+    Lanes *gain;    /* [n_data] */
+    Lanes *result;  /* [n_data], in reverse order: the next transform's x */
+} Step;
+
+typedef struct {
+    size_t n_theta, n_data, n_steps;
+    size_t step_weights; /* one network and one head serve all transforms, each with its own weights */
+    Network *network;
+    Dense *head;
+    Step *steps;
+    Lanes *noise, *slope; /* [n_data] */
+} Flow;
+
+/* A hidden unit of degree d depends on x_0 ... x_(d-1) (Germain et al. 2015). Units are sorted by degree,
+ * with as many of each, so those of degree d or less are the first this many. */
+static size_t units_up_to(EstimatorShape shape, size_t degree) {
+    return ((degree + 1) * shape.width + shape.n_data - 1) / shape.n_data;
+}
+
+static void create_layers(Flow *flow, EstimatorShape shape) {
+    size_t *first = NEW(size_t, shape.width), *later = NEW(size_t, shape.width);
+    size_t *last = NEW(size_t, 2 * shape.n_data);
+    for (size_t unit = 0; unit < shape.width; unit++) {
+        const size_t degree = unit * shape.n_data / shape.width;
+        first[unit] = 1 + shape.n_theta + degree;
+        later[unit] = 1 + units_up_to(shape, degree);
+    }
+    for (size_t output = 0; output < 2 * shape.n_data; output++)
+        last[output] = 1 + units_up_to(shape, output / 2);
+    flow->network = network_create((NetworkShape){shape.n_theta + shape.n_data, shape.layers, shape.width,
+                                                  shape.activation, first, later},
+                                   &flow->step_weights);
+    flow->head = dense_create(1 + shape.width, 2 * shape.n_data, last, &flow->step_weights);
+    free(first);
+    free(later);
+    free(last);
+}
+
+static void *create(EstimatorShape shape, size_t *n_weights) {
+    Flow *flow = NEW(Flow, 1);
+    *flow = (Flow){.n_theta = shape.n_theta, .n_data = shape.n_data, .n_steps = shape.transforms};
+    create_layers(flow, shape);
+    *n_weights += flow->n_steps * flow->step_weights;
+    flow->noise = NEW(Lanes, shape.n_data);
+    flow->slope = NEW(Lanes, shape.n_data);
+    flow->steps = NEW(Step, flow->n_steps);
+    for (size_t t = flow->n_steps; t-- > 0;) {
+        Step *step = &flow->steps[t];
+        step->units = network_new_units(flow->network);
+        step->x = step->units + 1 + shape.n_theta;
+        step->outputs = NEW(Lanes, 3 * shape.n_data);
+        step->gain = step->outputs + 2 * shape.n_data;
+        step->result = t + 1 < flow->n_steps ? step[1].x : flow->noise;
+    }
+    return flow;
+}
+
+static void destroy(void *self) {
+    Flow *flow = self;
+    for (size_t t = 0; t < flow->n_steps; t++) {
+        free(flow->steps[t].units);
+        free(flow->steps[t].outputs);
+    }
+    network_free(flow->network);
+    dense_free(flow->head);
+    free(flow->steps);
+    free(flow->noise);
+    free(flow->slope);
+    free(flow);
+}
+
+/* The heads stay zero, so the flow starts as the identity. */
+static void initialise(const void *self, Rng *rng, float *w) {
+    const Flow *flow = self;
+    for (size_t t = 0; t < flow->n_steps; t++)
+        network_initialise(flow->network, rng, w + t * flow->step_weights);
+}
+
+static void mask(const void *self, float *gradient) {
+    const Flow *flow = self;
+    for (size_t t = 0; t < flow->n_steps; t++) {
+        network_mask(flow->network, gradient + t * flow->step_weights);
+        dense_mask(flow->head, gradient + t * flow->step_weights);
+    }
+}
+
+static void run_network(Flow *flow, size_t t, const float *w, const Tile *tile) {
+    const Step *step = &flow->steps[t];
+    w += t * flow->step_weights;
+    memcpy(step->units + 1, tile->theta, flow->n_theta * sizeof(Lanes));
+    dense_forward(flow->head, w, tile->n, network_forward(flow->network, w, tile->n, step->units),
+                  step->outputs);
+}
+
+static void step_forward(Flow *flow, size_t t, const float *w, Tile *tile) {
+    const Step *step = &flow->steps[t];
+    run_network(flow, t, w, tile);
+    for (size_t i = 0; i < flow->n_data; i++) {
+        float *shift = step->outputs[2 * i], *log_gain = step->outputs[2 * i + 1];
+        float *x = step->x[i], *gain = step->gain[i], *result = step->result[flow->n_data - 1 - i];
+        EACH_LANE(l) {
+            log_gain[l] = soft_limit(log_gain[l], LOG_GAIN_LIMIT);
+            gain[l] = expf(log_gain[l]);
+            result[l] = (x[l] - shift[l]) * gain[l];
+            tile->log_q[l] += log_gain[l];
+        }
+    }
+}
+
+/* Takes d loss / d result in flow->slope, and leaves d loss / d x there. */
+static void step_backward(Flow *flow, size_t t, const float *w, size_t n, float *gradient) {
+    const Step *step = &flow->steps[t];
+    w += t * flow->step_weights;
+    gradient += t * flow->step_weights;
+    for (size_t i = 0; i < flow->n_data; i++) {
+        float *shift = step->outputs[2 * i], *log_gain = step->outputs[2 * i + 1];
+        const float *slope = flow->slope[flow->n_data - 1 - i], *result = step->result[flow->n_data - 1 - i];
+        const float *gain = step->gain[i];
+        EACH_LANE(l) {
+            shift[l] = -slope[l] * gain[l];
+            log_gain[l] = (slope[l] * result[l] - 1) * soft_limit_slope(log_gain[l], LOG_GAIN_LIMIT);
+        }
+    }
+    dense_backward(flow->head, w, n, step->outputs, network_begin_backward(flow->network, n, step->units),
+                   gradient);
+    const Lanes *through_network =
+        network_end_backward(flow->network, w, n, step->units, gradient) + flow->n_theta;
+    for (size_t i = 0; i < flow->n_data; i++)
+        EACH_LANE(l) flow->slope[i][l] = through_network[i][l] - step->outputs[2 * i][l];
+}
+
+static void evaluate(void *self, const float *w, Tile *tile, float *gradient) {
+    Flow *flow = self;
+    memcpy(flow->steps[0].x, tile->data, flow->n_data * sizeof(Lanes));
+    EACH_LANE(l) tile->log_q[l] = -HALF_LOG_TWO_PI * flow->n_data;
+    for (size_t t = 0; t < flow->n_steps; t++) step_forward(flow, t, w, tile);
+    sum_squares(flow->noise, flow->n_data, tile->chi_square);
+    EACH_LANE(l) tile->log_q[l] -= 0.5f * tile->chi_square[l];
+    if (!gradient) return;
+    memcpy(flow->slope, flow->noise, flow->n_data * sizeof(Lanes));
+    for (size_t t = flow->n_steps; t-- > 0;) step_backward(flow, t, w, tile->n, gradient);
+}
+
+/* The inverse needs one pass of the network for each datum, as each depends on those before it. */
+static void generate(void *self, const float *w, Tile *tile, const Lanes choice __attribute__((unused))) {
+    Flow *flow = self;
+    memcpy(flow->noise, tile->data, flow->n_data * sizeof(Lanes));
+    for (size_t t = flow->n_steps; t-- > 0;) {
+        const Step *step = &flow->steps[t];
+        memset(step->x, 0, flow->n_data * sizeof(Lanes));
+        for (size_t i = 0; i < flow->n_data; i++) {
+            run_network(flow, t, w, tile);
+            const float *shift = step->outputs[2 * i], *log_gain = step->outputs[2 * i + 1];
+            const float *result = step->result[flow->n_data - 1 - i];
+            EACH_LANE(l)
+            step->x[i][l] = shift[l] + result[l] * expf(-soft_limit(log_gain[l], LOG_GAIN_LIMIT));
+        }
+    }
+    memcpy(tile->data, flow->steps[0].x, flow->n_data * sizeof(Lanes));
+}
+
+const Family flow_family = {create, destroy, initialise, evaluate, mask, generate, NULL};

@@ -1,0 +1,200 @@
+/* The Gaussian estimators' density and its gradient. */
+#include "gaussian.h"
+
+#include "dawn21/base/memory.h"
+
+#include <string.h>
+
+static const float LOG_GAIN_LIMIT = 14;
+
+static Lanes *means(const Gaussian *g, size_t k) {
+    return g->outputs + g->n_components + k * g->n_data;
+}
+
+static Lanes *log_gains(const Gaussian *g, size_t k) {
+    return means(g, g->n_components + k);
+}
+
+static bool is_stretched(const Gaussian *g, size_t j) {
+    return g->stretch && g->stretch[j].rate != 0;
+}
+
+static void create_component(Component *c, size_t n_data, bool correlated) {
+    c->centre = NEW(Lanes, 5 * n_data + 1 + VECTOR);
+    c->gain = c->centre + n_data;
+    c->stretch = c->gain + n_data;
+    c->z = c->stretch + n_data;
+    c->s = correlated ? c->z + n_data + 1 : c->z; /* with the zero before it that whitening needs */
+}
+
+static void *create(EstimatorShape shape, size_t *n_weights) {
+    const size_t n_data = shape.n_data, components = shape.kind == ESTIMATOR_MIXTURE ? shape.components : 1;
+    const bool fixed = has_fixed_covariance(shape.kind);
+    const size_t n_outputs = components * (1 + (fixed ? 1 : 2) * n_data);
+    Gaussian *g = NEW(Gaussian, 1);
+    *g = (Gaussian){.n_theta = shape.n_theta, .n_data = n_data, .n_components = components, .fixed = fixed};
+    g->network = network_create(
+        (NetworkShape){shape.n_theta, shape.layers, shape.width, .activation = shape.activation}, n_weights);
+    g->units = network_new_units(g->network);
+    g->head = dense_create(1 + shape.width, n_outputs, NULL, n_weights);
+    g->outputs = NEW(Lanes, n_outputs);
+    if (shape.kind == ESTIMATOR_FIXED_COV)
+        g->correlation = correlation_create(n_data, 1, 0, &g->n_fixed_weights);
+    else if (shape.kind == ESTIMATOR_VARYING_COV || shape.kind == ESTIMATOR_MIXTURE)
+        g->correlation = correlation_create(n_data, components, shape.correlation_features, n_weights);
+    g->components = NEW(Component, components);
+    for (size_t k = 0; k < components; k++) create_component(&g->components[k], n_data, g->correlation);
+    g->fixed_gain = NEW(float, n_data);
+    g->fixed_weights = NEW(float, g->n_fixed_weights);
+    g->unused_gradient = NEW(float, g->n_fixed_weights);
+    gaussian_fix_covariance(g, NULL);
+    return g;
+}
+
+static void destroy(void *self) {
+    Gaussian *g = self;
+    for (size_t k = 0; k < g->n_components; k++) free(g->components[k].centre);
+    network_free(g->network);
+    dense_free(g->head);
+    correlation_free(g->correlation);
+    free(g->units);
+    free(g->outputs);
+    free(g->components);
+    free(g->fixed_gain);
+    free(g->fixed_weights);
+    free(g->unused_gradient);
+    free(g);
+}
+
+/* Every component starts close to the unit normal, which is how the transformed data are spread. */
+static void initialise(const void *self, Rng *rng, float *w) {
+    const Gaussian *g = self;
+    network_initialise(g->network, rng, w);
+    dense_initialise(g->head, 0.01, rng, w);
+}
+
+void gaussian_stretch(void *self, const Stretch *stretch) {
+    ((Gaussian *)self)->stretch = stretch;
+}
+
+/* total = log of the sum over components of exp(share), and then each share becomes its part of that sum. */
+static void normalise_shares(Gaussian *g, Lanes total) {
+    Component *c = g->components;
+    Lanes sum = {0};
+    EACH_LANE(l) total[l] = c[0].share[l];
+    for (size_t k = 1; k < g->n_components; k++) EACH_LANE(l) total[l] = at_least(total[l], c[k].share[l]);
+    for (size_t k = 0; k < g->n_components; k++) EACH_LANE(l) {
+            /* Below this a share is nothing, and the vector exp would leave its fast path. */
+            c[k].share[l] = expf(at_least(c[k].share[l] - total[l], -40));
+            sum[l] += c[k].share[l];
+        }
+    for (size_t k = 0; k < g->n_components; k++) EACH_LANE(l) c[k].share[l] /= sum[l];
+    EACH_LANE(l) total[l] += logf(sum[l]);
+}
+
+static void place_datum(Gaussian *g, size_t k, size_t j) {
+    Component *c = &g->components[k];
+    const float *mean = means(g, k)[j];
+    float *centre = c->centre[j], *gain = c->gain[j], *stretch = c->stretch[j];
+    if (is_stretched(g, j)) {
+        const Stretch how = g->stretch[j];
+        EACH_LANE(l) centre[l] = stretched(how, mean[l], &stretch[l]);
+    } else {
+        memcpy(centre, mean, sizeof(Lanes));
+    }
+    if (g->fixed) {
+        const float fixed_gain = g->fixed_gain[j], log_gain = logf(fixed_gain);
+        EACH_LANE(l) gain[l] = fixed_gain;
+        EACH_LANE(l) c->log_peak[l] += log_gain;
+        return;
+    }
+    float *log_gain = log_gains(g, k)[j];
+    EACH_LANE(l) {
+        log_gain[l] = soft_limit(log_gain[l], LOG_GAIN_LIMIT);
+        gain[l] = expf(log_gain[l]);
+        c->log_peak[l] += log_gain[l];
+    }
+    if (is_stretched(g, j)) EACH_LANE(l) {
+            gain[l] /= stretch[l];
+            c->log_peak[l] -= logf(stretch[l]);
+        }
+}
+
+void gaussian_place(Gaussian *g, const float *w, const Tile *tile, bool training) {
+    memcpy(g->units + 1, tile->theta, g->n_theta * sizeof(Lanes));
+    const Lanes *features = network_forward(g->network, w, tile->n, g->units);
+    dense_forward(g->head, w, tile->n, features, g->outputs);
+    if (g->correlation) correlation_begin(g->correlation, tile->n, features, training);
+    Lanes log_total;
+    for (size_t k = 0; k < g->n_components; k++) memcpy(g->components[k].share, g->outputs[k], sizeof(Lanes));
+    normalise_shares(g, log_total);
+    for (size_t k = 0; k < g->n_components; k++) {
+        Component *c = &g->components[k];
+        EACH_LANE(l) {
+            c->log_weight[l] = g->outputs[k][l] - log_total[l];
+            c->log_peak[l] = c->log_weight[l] - g->n_data * HALF_LOG_TWO_PI;
+        }
+        for (size_t j = 0; j < g->n_data; j++) place_datum(g, k, j);
+    }
+}
+
+/* Replaces the outputs for one datum by their slopes, given d loss / d s in the component's z. */
+static void back_through_datum(Gaussian *g, size_t k, size_t j, const Lanes slope) {
+    const Component *c = &g->components[k];
+    float *mean = means(g, k)[j];
+    EACH_LANE(l) mean[l] = -slope[l] * c->gain[j][l];
+    if (is_stretched(g, j)) EACH_LANE(l) mean[l] *= c->stretch[j][l];
+    if (g->fixed) return;
+    float *log_gain = log_gains(g, k)[j];
+    Lanes by_log_gain;
+    EACH_LANE(l) {
+        by_log_gain[l] = slope[l] * c->s[j][l] - c->share[l];
+        log_gain[l] = by_log_gain[l] * soft_limit_slope(log_gain[l], LOG_GAIN_LIMIT);
+    }
+    if (!is_stretched(g, j)) return;
+    /* The gain holds 1 / stretch, and d log(stretch) / d mean = rate^2 centre / stretch. */
+    const float rate = g->stretch[j].rate;
+    EACH_LANE(l) mean[l] -= by_log_gain[l] * rate * rate * c->centre[j][l] / c->stretch[j][l];
+}
+
+static void backward(Gaussian *g, const float *w, size_t n, float *gradient) {
+    for (size_t k = 0; k < g->n_components; k++) {
+        const Component *c = &g->components[k];
+        EACH_LANE(l) g->outputs[k][l] = expf(at_least(c->log_weight[l], -40)) - c->share[l];
+        /* Without a correlation there is one component, whose share is 1, so z is d loss / d s already. */
+        if (g->correlation)
+            correlation_backward(g->correlation, correlation_weights(g, w), k, c->share, c->s, c->z,
+                                 g->fixed ? g->unused_gradient : gradient);
+        for (size_t j = 0; j < g->n_data; j++) back_through_datum(g, k, j, c->z[j]);
+    }
+    Backward *features = network_begin_backward(g->network, n, g->units);
+    dense_backward(g->head, w, n, g->outputs, features, gradient);
+    if (g->correlation) correlation_end_backward(g->correlation, features->slope);
+    network_end_backward(g->network, w, n, g->units, gradient);
+}
+
+static void evaluate(void *self, const float *w, Tile *tile, float *gradient) {
+    Gaussian *g = self;
+    gaussian_place(g, w, tile, gradient);
+    for (size_t k = 0; k < g->n_components; k++) {
+        Component *c = &g->components[k];
+        for (size_t j = 0; j < g->n_data; j++)
+            EACH_LANE(l) c->s[j][l] = c->gain[j][l] * (tile->data[j][l] - c->centre[j][l]);
+        if (g->correlation) correlation_whiten(g->correlation, correlation_weights(g, w), k, c->s, c->z);
+        sum_squares(c->z, g->n_data, c->chi_square);
+        EACH_LANE(l) c->share[l] = c->log_peak[l] - 0.5f * c->chi_square[l];
+    }
+    normalise_shares(g, tile->log_q);
+    EACH_LANE(l) tile->chi_square[l] = 0;
+    for (const Component *c = g->components; c < g->components + g->n_components; c++)
+        EACH_LANE(l) tile->chi_square[l] += c->share[l] * c->chi_square[l];
+    if (gradient) backward(g, w, tile->n, gradient);
+}
+
+static void mask(const void *self, float *gradient) {
+    const Gaussian *g = self;
+    if (g->correlation && !g->fixed) correlation_mask(g->correlation, gradient);
+}
+
+const Family gaussian_family = {
+    create, destroy, initialise, evaluate, mask, gaussian_generate, gaussian_evaluate_grid};

@@ -1,0 +1,49 @@
+/* gaussian.h: the five Gaussian estimators, which are one head with options (Prelogovic & Mesinger 2023):
+ *
+ *     q(y | theta) = sum over k of weight_k  prod_j (gain_kj / sqrt(2 pi))  exp(-|z_k|^2 / 2),
+ *     z_k = whitened s_k (correlation.h),    s_kj = gain_kj (y_j - centre_kj).
+ *
+ * The network gives the weights, the centres and, unless they are fixed, the gains. */
+#pragma once
+
+#include "correlation.h"
+#include "family.h"
+
+typedef struct {
+    Lanes log_weight;
+    Lanes log_peak;       /* log of the weight times the density at the centre */
+    Lanes share;          /* of the density at the data */
+    Lanes chi_square;     /* |z|^2 */
+    Lanes *centre, *gain; /* [n_data] */
+    Lanes *stretch;       /* [n_data]: dy/du at the centre */
+    Lanes *s, *z;         /* [n_data] */
+} Component;
+
+typedef struct {
+    size_t n_theta, n_data, n_components;
+    bool fixed;
+    Network *network;
+    Lanes *units;
+    Dense *head;
+    Lanes
+        *outputs; /* logits [components], means and then log gains [components][n_data]; later their slopes */
+    Component *components;
+    Correlation *correlation; /* NULL if the covariance is diagonal */
+    const Stretch *stretch;
+
+    float *fixed_gain; /* [n_data] */
+    /* A fixed correlation has weights apart from those that are trained, and a gradient that nobody reads. */
+    float *fixed_weights, *unused_gradient;
+    size_t n_fixed_weights;
+} Gaussian;
+
+static inline const float *correlation_weights(const Gaussian *g, const float *w) {
+    return g->fixed ? g->fixed_weights : w;
+}
+
+/* Runs the network, and fills in all of each component that does not depend on the data. */
+void gaussian_place(Gaussian *g, const float *w, const Tile *tile, bool training);
+
+void gaussian_generate(void *self, const float *w, Tile *tile, const Lanes choice);
+void gaussian_evaluate_grid(void *self, const float *w, const Tile *tile, const Lanes *data, size_t n_rows,
+                            float *log_q);

@@ -1,0 +1,82 @@
+/* The rows of a table on which a model can be tested. */
+#include "model_parts.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+
+#include <string.h>
+
+static int compare_checksums(const void *a, const void *b) {
+    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* Spare rows count as used, so that all models of a learning curve are tested on the same rows. */
+static uint64_t *sorted_used_checksums(const Survey *survey, size_t *count) {
+    uint64_t *used = NEW(uint64_t, survey->n_rows);
+    *count = 0;
+    for (size_t row = 0; row < survey->n_rows; row++)
+        if (survey->checksums[row] && survey->roles[row] != ROLE_TEST)
+            used[(*count)++] = survey->checksums[row];
+    qsort(used, *count, sizeof *used, compare_checksums);
+    return used;
+}
+
+/* A column that has no name of its own, on either side, matches by position. */
+static bool check_columns(const Columns *ours, const Source *source, Error *err) {
+    const Columns *theirs = source_columns(source);
+    if (ours->n_theta != theirs->n_theta || ours->n_data != theirs->n_data)
+        return FAIL(err, ERROR_INPUT, "%s: has %zu parameters and %zu data, but the model has %zu and %zu",
+                    source_path(source), theirs->n_theta, theirs->n_data, ours->n_theta, ours->n_data);
+    Columns unnamed = columns_create(ours->n_theta, ours->n_data);
+    size_t j = 0;
+    while (j < ours->n_theta + ours->n_data && (table_names_match(ours->names[j], theirs->names[j]) ||
+                                                table_names_match(ours->names[j], unnamed.names[j]) ||
+                                                table_names_match(theirs->names[j], unnamed.names[j])))
+        j++;
+    columns_free(&unnamed);
+    return j == ours->n_theta + ours->n_data ||
+           FAIL(err, ERROR_INPUT, "%s: has column %s where the model has %s", source_path(source),
+                theirs->names[j], ours->names[j]);
+}
+
+/* Lists the rows first, so that no more memory is taken than they need. */
+static bool find_held_out(const Survey *survey, Source *source, size_t limit, size_t *found, size_t *n_found,
+                          Error *err) {
+    const Columns *columns = &survey->columns;
+    size_t n_used, *rows = NEW(size_t, source_chunk(source));
+    uint64_t *used = sorted_used_checksums(survey, &n_used);
+    Examples chunk = {0};
+    bool ok = true;
+    for (size_t row = 0; ok && *n_found < limit && row < source_row_count(source);) {
+        size_t n = 0;
+        for (; row < source_row_count(source) && n < source_chunk(source); row++)
+            if (source_row_marked(source, row) && source_row_from_prior(source, row)) rows[n++] = row;
+        ok = source_read(source, rows, n, &chunk, err);
+        for (size_t i = 0; ok && i < chunk.n && *n_found < limit; i++) {
+            const uint64_t checksum =
+                row_checksum(columns, chunk.theta + i * columns->n_theta, chunk.data + i * columns->n_data);
+            if (examples_first_gap(&chunk, columns, i) < 0 &&
+                !bsearch(&checksum, used, n_used, sizeof *used, compare_checksums))
+                found[(*n_found)++] = chunk.rows[i];
+        }
+    }
+    examples_free(&chunk);
+    free(used);
+    free(rows);
+    return ok;
+}
+
+bool model_read_held_out(const Model *model, Source *source, size_t limit, Examples *held_out, Error *err) {
+    size_t n = 0, *rows = NEW(size_t, source_row_count(source));
+    const bool ok =
+        check_columns(model_columns(model), source, err) &&
+        find_held_out(model->survey, source, limit, rows, &n, err) &&
+        (n > 0 || limit == 0 ||
+         FAIL(err, ERROR_INPUT,
+              "%s: has no finished row that was drawn from the prior and that the model has not seen",
+              source_path(source))) &&
+        source_read(source, rows, n, held_out, err);
+    free(rows);
+    return ok;
+}

@@ -1,0 +1,189 @@
+/* A Model in an HDF5 file. docs/likelihoods.md lists what it holds. */
+#include "model_parts.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/store/provenance.h"
+
+#include <string.h>
+
+/* Reading and writing go through the same lists of fields, so that they cannot drift apart. */
+typedef struct {
+    DataFile *to;
+    const DataFile *from;
+    Error *err;
+} Transfer;
+
+static bool array(Transfer t, const char *name, const char *unit, ValueType type, Shape shape, void *values) {
+    return t.to ? dataset_write(t.to, name, unit, type, shape, values, t.err)
+                : dataset_read(t.from, name, type, shape, values, t.err);
+}
+
+static bool number(Transfer t, const char *name, ValueType type, void *value) {
+    return t.to ? attribute_write(t.to, "/", name, type, value, t.err)
+                : attribute_read(t.from, "/", name, type, value, t.err);
+}
+
+static bool names(Transfer t, const char *object, size_t count, Name *list) {
+    return t.to ? attribute_write_names(t.to, object, "names", count, list, t.err)
+                : attribute_read_names(t.from, object, "names", count, list, t.err);
+}
+
+static const char *const OWN_UNITS = "as in the training table";
+
+static bool transfer_survey(Transfer t, const Survey *survey) {
+    const size_t n_theta = survey->columns.n_theta, n_data = survey->columns.n_data;
+    return array(t, "/transform/theta", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_theta, 3),
+                 survey->of_theta.columns) &&
+           array(t, "/transform/data", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_data, 3), survey->of_data.columns) &&
+           names(t, "/transform/theta", n_theta, survey->columns.names) &&
+           names(t, "/transform/data", n_data, survey->columns.names + n_theta) &&
+           array(t, "/range/low", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_theta + n_data), survey->low) &&
+           array(t, "/range/high", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_theta + n_data), survey->high) &&
+           array(t, "/rows/role", "1", VALUE_BYTE, SHAPE(survey->n_rows), survey->roles) &&
+           array(t, "/rows/checksum", "1", VALUE_UINT64, SHAPE(survey->n_rows), survey->checksums);
+}
+
+static bool transfer_shape(Transfer t, EstimatorShape *shape) {
+    return number(t, "layers", VALUE_UINT64, &shape->layers) &&
+           number(t, "width", VALUE_UINT64, &shape->width) &&
+           number(t, "activation", VALUE_INT32, &shape->activation) &&
+           number(t, "components", VALUE_UINT64, &shape->components) &&
+           number(t, "transforms", VALUE_UINT64, &shape->transforms) &&
+           number(t, "correlation_features", VALUE_UINT64, &shape->correlation_features);
+}
+
+static bool transfer_history(Transfer t, const char *group, Epoch *history, size_t epochs) {
+    static const struct {
+        const char *name, *unit;
+        size_t offset;
+    } fields[] = {{"training_loss", "nats", offsetof(Epoch, training_loss)},
+                  {"validation_loss", "nats", offsetof(Epoch, validation_loss)},
+                  {"learning_rate", "1", offsetof(Epoch, learning_rate)}};
+    double *values = NEW(double, epochs);
+    bool ok = true;
+    for (size_t f = 0; ok && epochs > 0 && f < COUNT_OF(fields); f++) {
+        Name name;
+        snprintf(name, sizeof name, "%s/%s", group, fields[f].name);
+        for (size_t i = 0; t.to && i < epochs; i++)
+            memcpy(&values[i], (char *)&history[i] + fields[f].offset, sizeof *values);
+        ok = array(t, name, fields[f].unit, VALUE_DOUBLE, SHAPE(epochs), values);
+        for (size_t i = 0; t.from && i < epochs; i++)
+            memcpy((char *)&history[i] + fields[f].offset, &values[i], sizeof *values);
+    }
+    free(values);
+    return ok;
+}
+
+bool history_write(DataFile *file, const char *group, const Epoch *history, size_t epochs, Error *err) {
+    return transfer_history((Transfer){.to = file, .err = err}, group, (Epoch *)history, epochs);
+}
+
+bool history_read(const DataFile *file, const char *group, Epoch *history, size_t epochs, Error *err) {
+    return transfer_history((Transfer){.from = file, .err = err}, group, history, epochs);
+}
+
+static bool transfer_fit(Transfer t, Model *model) {
+    const size_t n_data = model->survey->columns.n_data;
+    return array(t, "/weights", "1", VALUE_FLOAT, SHAPE(model->n_members, model->n_weights),
+                 model->weights) &&
+           array(t, "/member_validation_loss", "nats", VALUE_DOUBLE, SHAPE(model->n_members),
+                 model->member_losses) &&
+           (!model->covariance ||
+            array(t, "/covariance", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_data, n_data), model->covariance)) &&
+           number(t, "validation_loss", VALUE_DOUBLE, &model->validation_loss) &&
+           number(t, "chi_square_limit", VALUE_DOUBLE, &model->chi_square_limit) &&
+           number(t, "epochs", VALUE_UINT64, &model->epochs) &&
+           number(t, "best_epoch", VALUE_UINT64, &model->best_epoch) &&
+           number(t, "converged", VALUE_UINT64, &model->converged);
+}
+
+bool model_write_fit(const Model *model, DataFile *file, Error *err) {
+    return transfer_fit((Transfer){.to = file, .err = err}, (Model *)model) &&
+           history_write(file, "/history", model->history, model->epochs, err);
+}
+
+static bool damaged(const DataFile *file, const char *what, Error *err) {
+    return FAIL(err, ERROR_INPUT, "%s: is damaged: %s", datafile_path(file), what);
+}
+
+bool model_read_fit(Model *model, const DataFile *file, Error *err) {
+    if (!transfer_fit((Transfer){.from = file, .err = err}, model)) return false;
+    if (model->epochs > EPOCHS_MAX) return damaged(file, "it claims too many epochs", err);
+    for (size_t i = 0; i < model->n_members * model->n_weights; i++)
+        if (!isfinite(model->weights[i])) return damaged(file, "/weights holds a NaN or an infinity", err);
+    model->history = NEW(Epoch, model->epochs);
+    return history_read(file, "/history", model->history, model->epochs, err);
+}
+
+bool model_save(const Model *model, const char *path, const Settings *settings, Error *err) {
+    DataFile *file = provenance_create(path, "model", settings, err);
+    if (!file) return false;
+    const Transfer t = {.to = file, .err = err};
+    EstimatorShape shape = model->shape;
+    const bool ok = attribute_write_text(file, "/", "estimator", estimator_name(shape.kind), err) &&
+                    transfer_shape(t, &shape) && transfer_survey(t, model->survey) &&
+                    attribute_write_text(file, "/rows/role", "meaning", ROLE_MEANINGS, err) &&
+                    prior_save(model->survey->prior, file, err) && model_write_fit(model, file, err);
+    return datafile_commit(file, ok, err);
+}
+
+/* The extent of a dataset's first axis, which must be 1 to `most`. */
+static bool read_extent(const DataFile *file, const char *name, size_t most, size_t *extent, Error *err) {
+    Shape shape;
+    if (!dataset_shape(file, name, &shape, err)) return false;
+    *extent = shape.rank > 0 ? shape.dims[0] : 0;
+    return (*extent >= 1 && *extent <= most) || FAIL(err, ERROR_INPUT, "%s: is damaged: %s has the shape %s",
+                                                     datafile_path(file), name, shape_text(shape).text);
+}
+
+static Survey *read_survey(const DataFile *file, Error *err) {
+    size_t n_theta, n_data, n_rows;
+    if (!read_extent(file, "/transform/theta", THETA_MAX, &n_theta, err) ||
+        !read_extent(file, "/transform/data", DATA_MAX, &n_data, err) ||
+        !read_extent(file, "/rows/role", SOURCE_ROWS_MAX, &n_rows, err))
+        return NULL;
+    Survey *survey = survey_create(n_theta, n_data, n_rows);
+    survey->of_theta.columns = NEW(Scaling, n_theta);
+    survey->of_data.columns = NEW(Scaling, n_data);
+    bool ok = transfer_survey((Transfer){.from = file, .err = err}, survey) &&
+              (survey->prior = prior_load(file, err));
+    survey->of_theta = transform_from(survey->of_theta.columns, n_theta);
+    survey->of_data = transform_from(survey->of_data.columns, n_data);
+    if (ok &&
+        (survey->prior->size != n_theta || survey->of_theta.n_kept != n_theta || survey->of_data.n_kept == 0))
+        ok = damaged(file, "/prior and /transform do not fit together", err);
+    if (ok) return survey;
+    survey_free(survey);
+    return NULL;
+}
+
+static bool read_shape(const DataFile *file, const Survey *survey, EstimatorShape *shape, Error *err) {
+    Name name;
+    *shape = (EstimatorShape){.n_theta = survey->columns.n_theta, .n_data = survey->of_data.n_kept};
+    return attribute_read_text(file, "/", "estimator", name, sizeof name, err) &&
+           transfer_shape((Transfer){.from = file, .err = err}, shape) &&
+           ((estimator_find(name, &shape->kind, err) && estimator_check(*shape, err)) ||
+            FAIL_IN(err, "%s", datafile_path(file)));
+}
+
+Model *model_load(const char *path, Error *err) {
+    DataFile *file = provenance_open(path, "model", err);
+    Survey *survey = file ? read_survey(file, err) : NULL;
+    EstimatorShape shape;
+    size_t n_members;
+    Model *model = NULL;
+    if (survey && read_shape(file, survey, &shape, err) &&
+        read_extent(file, "/weights", MEMBERS_MAX, &n_members, err)) {
+        model = model_create(survey, shape, n_members);
+        model->own_survey = survey;
+        if (!model_read_fit(model, file, err) ||
+            !(model_arm(model) || damaged(file, "/covariance is not positive definite", err))) {
+            model_free(model);
+            model = NULL;
+        }
+    } else {
+        survey_free(survey);
+    }
+    datafile_close(file);
+    return model;
+}

@@ -1,0 +1,47 @@
+/* model_parts.h: the inside of a Model, for the files that fit, store and evaluate one. */
+#pragma once
+
+#include "dawn21/base/settings.h"
+#include "dawn21/nde/model.h"
+#include "dawn21/nde/training_set.h"
+
+struct Model {
+    const Survey *survey;
+    Survey *own_survey; /* the same, in a model that was loaded; NULL in one that is being fitted */
+
+    EstimatorShape shape;
+    Estimator *estimator;
+    Stretch *stretch; /* [shape.n_data], or NULL if the estimator is to have none */
+    double
+        *covariance; /* [n_data][n_data] in the data's units, for fixed-var and fixed-cov; otherwise NULL */
+
+    /* An ensemble is the mixture of its members, each weighted by exp(-its validation loss). */
+    size_t n_members, n_weights;
+    float *weights;        /* [n_members][n_weights] */
+    double *member_losses; /* [n_members] */
+
+    double validation_loss;
+    double chi_square_limit;                /* above which an observation is unfamiliar */
+    uint64_t epochs, best_epoch, converged; /* of the first member */
+    Epoch *history;                         /* [epochs] */
+};
+
+/* With room for the weights. It borrows the survey. */
+Model *model_create(const Survey *survey, EstimatorShape shape, size_t n_members);
+/* Gives the estimator the stretch and the covariance. False if that is not positive definite. */
+bool model_arm(Model *model);
+
+static inline float *member_weights(const Model *model, size_t member) {
+    return model->weights + member * model->n_weights;
+}
+
+/* The mean of the members' chi-square, for rows that are transformed already, and the ensemble's log q(u). */
+void model_judge(Model *model, Batch batch, float *log_q, float *chi_square);
+
+/* What training changes: the weights, the covariance, the losses and the history. */
+bool model_write_fit(const Model *model, DataFile *file, Error *err);
+bool model_read_fit(Model *model, const DataFile *file, Error *err);
+bool model_save(const Model *model, const char *path, const Settings *settings, Error *err);
+
+bool history_write(DataFile *file, const char *group, const Epoch *history, size_t epochs, Error *err);
+bool history_read(const DataFile *file, const char *group, Epoch *history, size_t epochs, Error *err);

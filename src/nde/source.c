@@ -1,0 +1,201 @@
+#include "dawn21/nde/source.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+#include "dawn21/store/rows.h"
+
+#include <string.h>
+
+enum { THETA, DATA, PARTS };
+static const char *const DATASETS[PARTS] = {"/theta", "/data"};
+
+/* Rows this close together are read in one piece, with those between them. */
+enum { GAP_ROWS = 64, CHUNK_VALUES = 1 << 17 };
+
+struct Source {
+    Columns columns;
+    size_t n_rows;
+    Table tables[PARTS];
+
+    DataFile *file;
+    Shape shapes[PARTS];
+    RowReader store;     /* its file is NULL for a user's own table */
+    uint64_t *done;      /* [n_rows], or NULL */
+    uint8_t *from_prior; /* [n_rows], or NULL */
+};
+
+static bool set_size(Source *source, const char *const paths[PARTS], const size_t rows[PARTS],
+                     const size_t columns[PARTS], Error *err) {
+    if (rows[THETA] != rows[DATA])
+        return FAIL(err, ERROR_INPUT, "%s: has %zu rows of data, but %s has %zu rows of parameters",
+                    paths[DATA], rows[DATA], source->file ? "/theta" : paths[THETA], rows[THETA]);
+    if (rows[DATA] > SOURCE_ROWS_MAX)
+        return FAIL(err, ERROR_INPUT, "%s: has %zu rows, and the limit is %d", paths[DATA], rows[DATA],
+                    SOURCE_ROWS_MAX);
+    const size_t limits[PARTS] = {THETA_MAX, DATA_MAX};
+    for (int part = 0; part < PARTS; part++)
+        if (columns[part] < 1 || columns[part] > limits[part])
+            return FAIL(err, ERROR_INPUT, "%s: has %zu %s in a row, but there must be 1 to %zu", paths[part],
+                        columns[part], part == THETA ? "parameters" : "data", limits[part]);
+    source->n_rows = rows[DATA];
+    source->columns = columns_create(columns[THETA], columns[DATA]);
+    return true;
+}
+
+static Name *names_of(const Source *source, int part) {
+    return source->columns.names + (part == DATA ? source->columns.n_theta : 0);
+}
+
+static bool open_tables(Source *source, const char *const *paths, Error *err) {
+    size_t rows[PARTS], columns[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        if (datafile_is_hdf5(paths[part]))
+            return FAIL(err, ERROR_INPUT, "%s: is an HDF5 file; give one of those, or two CSV files",
+                        paths[part]);
+        Table table;
+        if (!table_read(paths[part], TABLE_GAPS, &table, err)) return false;
+        source->tables[part] = table;
+        rows[part] = table.rows;
+        columns[part] = table.columns;
+    }
+    if (!set_size(source, paths, rows, columns, err)) return false;
+    for (int part = 0; part < PARTS; part++)
+        for (size_t j = 0; source->tables[part].names && j < columns[part]; j++)
+            if (snprintf(names_of(source, part)[j], NAME_SIZE, "%s", source->tables[part].names[j]) >=
+                NAME_SIZE)
+                return FAIL(err, ERROR_INPUT, "%s: the name of column %zu has over %d characters",
+                            paths[part], j + 1, NAME_SIZE - 1);
+    return true;
+}
+
+/* *values stays NULL if the file has no such dataset. */
+static bool read_marks(const Source *source, const char *name, ValueType type, void **values, Error *err) {
+    if (!dataset_exists(source->file, name)) return true;
+    *values = allocate(source->n_rows, value_size(type));
+    return dataset_read(source->file, name, type, SHAPE(source->n_rows), *values, err);
+}
+
+static bool open_file(Source *source, const char *path, Error *err) {
+    DataFile *file = source->file = datafile_open(path, err);
+    if (!file) return false;
+    size_t rows[PARTS], columns[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        if (!dataset_shape(file, DATASETS[part], &source->shapes[part], err)) return false;
+        Shape row = source->shapes[part];
+        rows[part] = row.rank > 0 ? row.dims[0] : 0;
+        if (rows[part] == 0) return FAIL(err, ERROR_INPUT, "%s: %s has no rows", path, DATASETS[part]);
+        row.dims[0] = 1;
+        columns[part] = shape_count(row);
+    }
+    if (!set_size(source, (const char *[]){path, path}, rows, columns, err)) return false;
+    for (int part = 0; part < PARTS; part++)
+        if (attribute_exists(file, DATASETS[part], "names") &&
+            !attribute_read_names(file, DATASETS[part], "names", columns[part], names_of(source, part), err))
+            return false;
+    return (!is_row_store(file) || row_reader_start(&source->store, file, err)) &&
+           read_marks(source, "/done", VALUE_UINT64, (void **)&source->done, err) &&
+           read_marks(source, "/from_prior", VALUE_BYTE, (void **)&source->from_prior, err);
+}
+
+Source *source_open(const char *const *paths, int n_paths, Error *err) {
+    Source *source = NEW(Source, 1);
+    if (n_paths == 1 ? open_file(source, paths[0], err) : open_tables(source, paths, err)) return source;
+    source_close(source);
+    return NULL;
+}
+
+void source_close(Source *source) {
+    if (!source) return;
+    columns_free(&source->columns);
+    for (int part = 0; part < PARTS; part++) table_free(&source->tables[part]);
+    datafile_close(source->file);
+    free(source->done);
+    free(source->from_prior);
+    free(source);
+}
+
+const char *source_path(const Source *source) {
+    return source->file ? datafile_path(source->file) : source->tables[DATA].path;
+}
+
+const DataFile *source_file(const Source *source) {
+    return source->file;
+}
+
+const Columns *source_columns(const Source *source) {
+    return &source->columns;
+}
+
+size_t source_row_count(const Source *source) {
+    return source->n_rows;
+}
+
+bool source_row_marked(const Source *source, size_t row) {
+    return !source->done || source->done[row];
+}
+
+bool source_row_from_prior(const Source *source, size_t row) {
+    return !source->from_prior || source->from_prior[row];
+}
+
+Place source_place(const Source *source, size_t row, size_t column) {
+    const int part = column < source->columns.n_theta ? THETA : DATA;
+    const char *name = source->columns.names[column];
+    Place place;
+    if (source->file)
+        snprintf(place.text, sizeof place.text, "%.200s: row %zu of %s, column %s", source_path(source), row,
+                 DATASETS[part], name);
+    else
+        snprintf(place.text, sizeof place.text, "%.200s: line %zu, column %s", source->tables[part].path,
+                 source->tables[part].lines[row], name);
+    return place;
+}
+
+size_t source_chunk(const Source *source) {
+    return 1 + CHUNK_VALUES / (source->columns.n_theta + source->columns.n_data);
+}
+
+static bool read_part(const Source *source, int part, size_t first, size_t count, double *values,
+                      Error *err) {
+    Shape block = source->shapes[part];
+    block.dims[0] = count;
+    return dataset_read_block(source->file, DATASETS[part], VALUE_DOUBLE, (size_t[SHAPE_MAX_RANK]){first},
+                              block, values, err);
+}
+
+/* Adds n rows that lie close together in an HDF5 file. */
+static bool read_span(const Source *source, const size_t *rows, size_t n, Examples *examples, Error *err) {
+    const Columns *columns = &source->columns;
+    const size_t first = rows[0], count = rows[n - 1] + 1 - first;
+    Examples span = {0};
+    examples_reserve(&span, columns, count);
+    uint8_t *states = memset(NEW(uint8_t, count), ROW_DONE, count);
+    const bool ok =
+        (!source->store.file || rows_survey(&source->store, first, count, SKIP_BULKY, states, err)) &&
+        read_part(source, THETA, first, count, span.theta, err) &&
+        read_part(source, DATA, first, count, span.data, err);
+    for (size_t i = 0; ok && i < n; i++) {
+        const size_t at = rows[i] - first;
+        if (states[at] == ROW_DONE && source_row_marked(source, rows[i]))
+            examples_add(examples, columns, rows[i], span.theta + at * columns->n_theta,
+                         span.data + at * columns->n_data);
+    }
+    examples_free(&span);
+    free(states);
+    return ok;
+}
+
+bool source_read(Source *source, const size_t *rows, size_t n, Examples *examples, Error *err) {
+    const Columns *columns = &source->columns;
+    examples_reserve(examples, columns, n);
+    for (size_t i = 0; !source->file && i < n; i++)
+        examples_add(examples, columns, rows[i], source->tables[THETA].values + rows[i] * columns->n_theta,
+                     source->tables[DATA].values + rows[i] * columns->n_data);
+    for (size_t first = 0, end = 1; source->file && first < n; first = end++) {
+        while (end < n && rows[end] - rows[end - 1] <= GAP_ROWS &&
+               rows[end] - rows[first] < source_chunk(source))
+            end++;
+        if (!read_span(source, rows + first, end - first, examples, err)) return false;
+    }
+    return true;
+}

@@ -1,0 +1,84 @@
+/* The split of a table, and what a model remembers of it. */
+#include "dawn21/nde/training_set.h"
+
+#include "dawn21/base/memory.h"
+
+#include <string.h>
+
+Role role_of_row(size_t row) {
+    enum { TRAINING = 57, VALIDATION = 14, BLOCK = 78 };
+    /* 49 / 78 is near the golden ratio, which spreads the roles evenly. Each block is turned against the one
+     * before, so that the split does not fall in step with a grid of parameters. */
+    const size_t slot = (49 * row + 29 * (row / BLOCK)) % BLOCK;
+    return slot < TRAINING ? ROLE_TRAINING : slot < TRAINING + VALIDATION ? ROLE_VALIDATION : ROLE_TEST;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 29;
+}
+
+static uint64_t mix_values(uint64_t hash, const double *values, size_t n) {
+    for (size_t j = 0; j < n; j++) {
+        const union {
+            float value;
+            uint32_t bits;
+        } rounded = {values[j]};
+        hash = mix(hash, rounded.bits);
+    }
+    return hash;
+}
+
+uint64_t row_checksum(const Columns *columns, const double *theta, const double *data) {
+    return mix_values(mix_values(1, theta, columns->n_theta), data, columns->n_data);
+}
+
+Survey *survey_create(size_t n_theta, size_t n_data, size_t n_rows) {
+    Survey *survey = NEW(Survey, 1);
+    *survey = (Survey){.columns = columns_create(n_theta, n_data),
+                       .low = NEW(double, n_theta + n_data),
+                       .high = NEW(double, n_theta + n_data),
+                       .n_rows = n_rows,
+                       .roles = NEW(uint8_t, n_rows),
+                       .checksums = NEW(uint64_t, n_rows)};
+    return survey;
+}
+
+void survey_free(Survey *survey) {
+    if (!survey) return;
+    columns_free(&survey->columns);
+    prior_free(survey->prior);
+    transform_free(&survey->of_theta);
+    transform_free(&survey->of_data);
+    free(survey->low);
+    free(survey->high);
+    free(survey->roles);
+    free(survey->checksums);
+    free(survey);
+}
+
+size_t survey_count(const Survey *survey, Role role) {
+    size_t count = 0;
+    for (size_t row = 0; row < survey->n_rows; row++) count += survey->roles[row] == role;
+    return count;
+}
+
+uint64_t survey_fingerprint(const Survey *survey) {
+    uint64_t hash = prior_fingerprint(survey->prior);
+    for (size_t row = 0; row < survey->n_rows; row++)
+        if (survey->checksums[row]) hash = mix(mix(hash, row), survey->checksums[row]);
+    return hash;
+}
+
+bool survey_has_enough(const Survey *survey, const char *path, Error *err) {
+    const size_t training = survey_count(survey, ROLE_TRAINING),
+                 validation = survey_count(survey, ROLE_VALIDATION);
+    if (training >= TRAINING_ROWS_MIN && validation >= VALIDATION_ROWS_MIN) return true;
+    return FAIL(err, ERROR_INPUT,
+                "%s: too few rows: its %zu finished rows%s give %zu for training and %zu for validation, and "
+                "at least "
+                "%d and %d are needed",
+                path, survey->n_rows - survey_count(survey, ROLE_UNFINISHED),
+                survey_count(survey, ROLE_SPARE) ? ", with this train.fraction," : "", training, validation,
+                TRAINING_ROWS_MIN, VALIDATION_ROWS_MIN);
+}

@@ -1,0 +1,196 @@
+#include "dawn21/nde/trainer.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/vector_math.h"
+
+#include <string.h>
+
+/* Adam (Kingma & Ba 2015), with decoupled weight decay (Loshchilov & Hutter 2019). */
+static const float MOMENTUM_MEMORY = 0.9f, EPSILON = 1e-6f;
+static const float VARIANCE_MEMORY = 0.99f;
+/* The rate rises over this many steps, while Adam learns the size of each gradient. */
+static const double WARMING_STEPS = 50;
+
+static const double RATE_FACTOR = 0.3;
+static const double PROGRESS = 0.003; /* the least fall in loss that counts [nats] */
+static const double REDUCTIONS = 3;
+static const double PATIENCE_STEPS = 300;
+enum { MOST_DIVERGENCES = 8, STEPS_PER_AVERAGE = 4, ROWS_PER_ADVANCE = 1 << 15 };
+
+Trainer trainer_create(Ranks ranks, const TrainConfig *config, const Share *share, Estimator *estimator) {
+    const size_t n = estimator_weight_count(estimator);
+    float *vectors = NEW(float, TRAINER_VECTORS *n);
+    return (Trainer){.history = NEW(Epoch, config->max_epochs),
+                     .vectors = vectors,
+                     .weights = vectors,
+                     .momentum = vectors + n,
+                     .variance = vectors + 2 * n,
+                     .average = vectors + 3 * n,
+                     .best = vectors + 4 * n,
+                     .ranks = ranks,
+                     .config = config,
+                     .share = share,
+                     .estimator = estimator,
+                     .n_weights = n,
+                     .gradient = NEW(float, n)};
+}
+
+void trainer_free(Trainer *trainer) {
+    free(trainer->history);
+    free(trainer->vectors);
+    free(trainer->gradient);
+}
+
+static double validation_loss(const Trainer *t, const float *weights) {
+    double loss = estimator_loss(t->estimator, weights, t->share->validation, NULL);
+    ranks_sum(t->ranks, &loss, 1);
+    return loss / t->share->n_validation + t->share->validation_offset;
+}
+
+static void return_to_best(Trainer *t) {
+    const size_t bytes = t->n_weights * sizeof(float);
+    memcpy(t->weights, t->best, bytes);
+    memcpy(t->average, t->best, bytes);
+    memset(t->momentum, 0, bytes);
+    memset(t->variance, 0, bytes);
+    t->course.warming_from = t->course.steps;
+    t->course.progress_epoch = t->course.epochs;
+}
+
+void trainer_start(Trainer *t) {
+    const double loss = validation_loss(t, t->best), to_beat = isnan(loss) ? INFINITY : loss;
+    t->course = (Course){.learning_rate = t->config->learning_rate,
+                         .starting_loss = to_beat,
+                         .best_loss = to_beat,
+                         .loss_at_progress = to_beat};
+    return_to_best(t);
+}
+
+/* Also clears the gradient for the next step, while it is in the cache. */
+static void adam_step(Trainer *t) {
+    const double age = t->course.steps - t->course.warming_from;
+    const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
+    const float variance_memory = VARIANCE_MEMORY;
+    const float stride = rate * sqrt(1 - pow(variance_memory, age)) / (1 - pow(MOMENTUM_MEMORY, age));
+    const float kept = exp(-rate * t->config->weight_decay), per_row = 1.0 / t->config->batch;
+    float *weights = t->weights, *momentum = t->momentum, *variance = t->variance, *gradient = t->gradient;
+#pragma omp simd
+    for (size_t i = 0; i < t->n_weights; i++) {
+        const float slope = gradient[i] * per_row;
+        gradient[i] = 0;
+        momentum[i] = MOMENTUM_MEMORY * momentum[i] + (1 - MOMENTUM_MEMORY) * slope;
+        variance[i] = variance_memory * variance[i] + (1 - variance_memory) * slope * slope;
+        weights[i] = kept * weights[i] - stride * momentum[i] / (sqrtf(variance[i]) + EPSILON);
+    }
+}
+
+/* A running mean whose memory grows with the course. It averages out the noise of the batches. */
+static void update_average(Trainer *t) {
+    const double memory = t->config->averaging * t->course.steps;
+    const float newest = memory > STEPS_PER_AVERAGE ? STEPS_PER_AVERAGE / memory : 1;
+    float *average = t->average;
+    const float *weights = t->weights;
+#pragma omp simd
+    for (size_t i = 0; i < t->n_weights; i++) average[i] += newest * (weights[i] - average[i]);
+}
+
+/* This rank's training rows, with each pile in this epoch's order. */
+static size_t *shuffled_piles(const Share *share, uint64_t seed, uint64_t epoch) {
+    size_t *order = NEW(size_t, share->training.n);
+    for (size_t i = 0; i < share->training.n; i++) order[i] = i;
+    const uint64_t epoch_seed = seed_derive(seed, "epoch", epoch);
+    for (size_t p = 0; p < share->n_piles; p++) {
+        Rng rng = rng_stream(epoch_seed, "pile", share->first_pile + p);
+        rng_shuffle(&rng, order + share->pile_starts[p], share->pile_starts[p + 1] - share->pile_starts[p]);
+    }
+    return order;
+}
+
+static Batch deal(const Share *share, const size_t *order, size_t depth, float *theta, float *data) {
+    size_t n = 0;
+    for (size_t p = 0; p < share->n_piles; p++) {
+        if (share->pile_starts[p] + depth >= share->pile_starts[p + 1]) continue;
+        const size_t row = order[share->pile_starts[p] + depth];
+        memcpy(theta + n * share->n_theta, share->training.theta + row * share->n_theta,
+               share->n_theta * sizeof *theta);
+        memcpy(data + n * share->n_data, share->training.data + row * share->n_data,
+               share->n_data * sizeof *data);
+        n++;
+    }
+    return (Batch){n, theta, data};
+}
+
+static void take_steps(Trainer *t, uint64_t seed, size_t end) {
+    const Share *share = t->share;
+    Course *course = &t->course;
+    size_t *order = shuffled_piles(share, seed, course->epochs);
+    float *theta = NEW(float, share->n_piles * share->n_theta),
+          *data = NEW(float, share->n_piles * share->n_data);
+    double loss = 0;
+    while (course->steps_in_epoch < end) {
+        const Batch batch = deal(share, order, course->steps_in_epoch++, theta, data);
+        loss += estimator_loss(t->estimator, t->weights, batch, t->gradient);
+        MPI_Allreduce(MPI_IN_PLACE, t->gradient, (int)t->n_weights, MPI_FLOAT, MPI_SUM, t->ranks.comm);
+        course->steps++;
+        adam_step(t);
+        if (course->steps_in_epoch % STEPS_PER_AVERAGE == 0 || course->steps_in_epoch == share->tallest_pile)
+            update_average(t);
+    }
+    ranks_sum(t->ranks, &loss, 1);
+    course->loss_so_far += loss;
+    free(order);
+    free(theta);
+    free(data);
+}
+
+/* An epoch of a small table is a few noisy steps, so there patience is counted in steps. */
+static size_t patience(const Trainer *t) {
+    return t->config->patience > 0 ? (size_t)t->config->patience
+                                   : (size_t)(1 + ceil(PATIENCE_STEPS / t->share->tallest_pile));
+}
+
+/* Overfitting raises the validation loss alone. Divergence raises both, far above where they began. */
+static bool has_diverged(const Trainer *t, Epoch epoch) {
+    const double far_worse = t->course.starting_loss + t->share->n_data +
+                             fabs(t->course.starting_loss - t->share->validation_offset);
+    return !isfinite(epoch.training_loss + epoch.validation_loss) ||
+           (epoch.training_loss > far_worse && epoch.validation_loss > far_worse);
+}
+
+static void end_epoch(Trainer *t) {
+    Course *course = &t->course;
+    const Epoch epoch = {course->loss_so_far / t->share->n_training + t->share->training_offset,
+                         validation_loss(t, t->average), course->learning_rate};
+    t->history[course->epochs++] = epoch;
+    course->steps_in_epoch = 0;
+    course->loss_so_far = 0;
+    if (epoch.validation_loss < course->best_loss) {
+        course->best_loss = epoch.validation_loss;
+        course->best_epoch = course->epochs;
+        memcpy(t->best, t->average, t->n_weights * sizeof(float));
+    }
+    if (has_diverged(t, epoch)) {
+        course->divergences++;
+        course->learning_rate /= 10;
+        return_to_best(t);
+    } else if (course->best_loss < course->loss_at_progress - PROGRESS) {
+        course->loss_at_progress = course->best_loss;
+        course->progress_epoch = course->epochs;
+    } else if (course->epochs >= course->progress_epoch + patience(t)) {
+        course->reductions++;
+        course->learning_rate *= RATE_FACTOR;
+        return_to_best(t);
+    }
+    course->finished = course_converged(course) || course->divergences > MOST_DIVERGENCES ||
+                       course->epochs == (size_t)t->config->max_epochs;
+}
+
+void trainer_advance(Trainer *t, uint64_t seed) {
+    const size_t end = t->course.steps_in_epoch + 1 + ROWS_PER_ADVANCE / t->config->batch;
+    take_steps(t, seed, end < t->share->tallest_pile ? end : t->share->tallest_pile);
+    if (t->course.steps_in_epoch == t->share->tallest_pile) end_epoch(t);
+}
+
+bool course_converged(const Course *course) {
+    return course->reductions > REDUCTIONS;
+}

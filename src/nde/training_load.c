@@ -1,0 +1,189 @@
+/* Each rank reads, checks and transforms its own part of a table. */
+#include "dawn21/nde/training_set.h"
+
+#include "dawn21/base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A value this many spreads from its column's centre is a fill value or a fault, and would rule the loss. */
+static const float WILD = 1000;
+
+enum { TRAINING, VALIDATION };
+
+typedef struct {
+    TrainingSet *set;
+    size_t count[2];
+    double log_jacobian[2];
+    float *scratch; /* [n_theta + n_data] */
+} Loader;
+
+/* Transforms example i into u[n_theta + n_data kept]. Returns the first column that cannot be used, or -1. */
+static int transform_example(const Survey *survey, const Examples *examples, size_t i, float *u,
+                             double *log_jacobian) {
+    const size_t n_theta = survey->columns.n_theta;
+    const int gap = examples_first_gap(examples, &survey->columns, i);
+    if (gap >= 0) return gap;
+    transform_apply(&survey->of_theta, examples->theta + i * n_theta, u);
+    *log_jacobian =
+        transform_apply(&survey->of_data, examples->data + i * survey->columns.n_data, u + n_theta);
+    for (size_t j = 0; j < n_theta + survey->of_data.n_kept; j++)
+        if (!(fabsf(u[j]) < WILD)) return j < n_theta ? j : n_theta + survey->of_data.kept[j - n_theta];
+    return -1;
+}
+
+static void widen(double *low, double *high, const double *values, size_t n) {
+    for (size_t j = 0; j < n; j++) {
+        low[j] = values[j] < low[j] ? values[j] : low[j];
+        high[j] = values[j] > high[j] ? values[j] : high[j];
+    }
+}
+
+static void take_example(Loader *loader, const Examples *examples, size_t i) {
+    TrainingSet *set = loader->set;
+    Survey *survey = set->survey;
+    const size_t n_theta = survey->columns.n_theta, n_data = survey->columns.n_data, row = examples->rows[i];
+    double log_jacobian = 0;
+    if (transform_example(survey, examples, i, loader->scratch, &log_jacobian) >= 0) {
+        survey->roles[row] =
+            examples_first_gap(examples, &survey->columns, i) >= 0 ? ROLE_NOT_FINITE : ROLE_WILD;
+        return;
+    }
+    const double *theta = examples->theta + i * n_theta, *data = examples->data + i * n_data;
+    survey->checksums[row] = row_checksum(&survey->columns, theta, data);
+    widen(survey->low, survey->high, theta, n_theta);
+    widen(survey->low + n_theta, survey->high + n_theta, data, n_data);
+    if (survey->roles[row] != ROLE_TRAINING && survey->roles[row] != ROLE_VALIDATION) return;
+    const int part = survey->roles[row] == ROLE_TRAINING ? TRAINING : VALIDATION;
+    const size_t at = loader->count[part]++, n_kept = survey->of_data.n_kept;
+    memcpy(set->theta[part] + at * n_theta, loader->scratch, n_theta * sizeof(float));
+    memcpy(set->data[part] + at * n_kept, loader->scratch + n_theta, n_kept * sizeof(float));
+    loader->log_jacobian[part] += log_jacobian;
+}
+
+static bool read_part(Loader *loader, Source *source, Error *err) {
+    const TrainingSet *set = loader->set;
+    uint8_t *roles = set->survey->roles;
+    size_t *rows = NEW(size_t, source_chunk(source));
+    Examples examples = {0};
+    bool ok = true;
+    for (size_t row = set->first_row; ok && row < set->end_row;) {
+        size_t n = 0;
+        for (; row < set->end_row && n < source_chunk(source); row++)
+            if (roles[row] != ROLE_UNFINISHED) rows[n++] = row;
+        ok = source_read(source, rows, n, &examples, err);
+        for (size_t asked = 0, i = 0; ok && asked < n; asked++)
+            if (i < examples.n && examples.rows[i] == rows[asked])
+                take_example(loader, &examples, i++);
+            else
+                roles[rows[asked]] = ROLE_DAMAGED;
+    }
+    examples_free(&examples);
+    free(rows);
+    return ok;
+}
+
+static size_t count_between(const Survey *survey, Role role, size_t first, size_t end) {
+    size_t count = 0;
+    for (size_t row = first; row < end; row++) count += survey->roles[row] == role;
+    return count;
+}
+
+/* The roles of rows that cannot be used are the larger numbers, and others' checksums are still 0 here. */
+static void pool_surveys(Survey *survey, Ranks ranks) {
+    const int columns = survey->columns.n_theta + survey->columns.n_data;
+    MPI_Allreduce(MPI_IN_PLACE, survey->roles, survey->n_rows, MPI_UINT8_T, MPI_MAX, ranks.comm);
+    MPI_Allreduce(MPI_IN_PLACE, survey->checksums, survey->n_rows, MPI_UINT64_T, MPI_BOR, ranks.comm);
+    MPI_Allreduce(MPI_IN_PLACE, survey->low, columns, MPI_DOUBLE, MPI_MIN, ranks.comm);
+    ranks_max(ranks, survey->high, columns);
+}
+
+static void complete_share(Loader *loader, Ranks ranks) {
+    TrainingSet *set = loader->set;
+    Share *share = &set->share;
+    share->n_theta = set->survey->columns.n_theta;
+    share->n_data = set->survey->of_data.n_kept;
+    share->training = (Batch){loader->count[TRAINING], set->theta[TRAINING], set->data[TRAINING]};
+    share->validation = (Batch){loader->count[VALIDATION], set->theta[VALIDATION], set->data[VALIDATION]};
+    share->pile_starts = set->pile_starts = NEW(size_t, share->n_piles + 1);
+    double tallest = 0;
+    for (size_t p = 0; p < share->n_piles; p++) {
+        const size_t height =
+            count_between(set->survey, ROLE_TRAINING, set->pile_rows[p], set->pile_rows[p + 1]);
+        set->pile_starts[p + 1] = set->pile_starts[p] + height;
+        tallest = fmax(tallest, height);
+    }
+    ranks_max(ranks, &tallest, 1);
+    ranks_sum(ranks, loader->log_jacobian, 2);
+    share->tallest_pile = tallest;
+    share->n_training = survey_count(set->survey, ROLE_TRAINING);
+    share->n_validation = survey_count(set->survey, ROLE_VALIDATION);
+    share->training_offset = -loader->log_jacobian[TRAINING] / share->n_training;
+    share->validation_offset = -loader->log_jacobian[VALIDATION] / share->n_validation;
+}
+
+static size_t first_with(const Survey *survey, Role role) {
+    return (const uint8_t *)memchr(survey->roles, role, survey->n_rows) - survey->roles;
+}
+
+static void warn_of_values(const Loader *loader, Source *source, Role role, const char *fault) {
+    const Survey *survey = loader->set->survey;
+    const size_t count = survey_count(survey, role);
+    if (count == 0) return;
+    const size_t row = first_with(survey, role);
+    Examples example = {0};
+    Error ignored;
+    double log_jacobian;
+    const bool found = source_read(source, &row, 1, &example, &ignored) && example.n == 1;
+    const int column = found ? transform_example(survey, &example, 0, loader->scratch, &log_jacobian) : -1;
+    warning("%s: %s; rows left out for this: %zu",
+            column < 0 ? source_path(source) : source_place(source, row, column).text, fault, count);
+    examples_free(&example);
+}
+
+static void warn_of_omissions(const Loader *loader, Source *source) {
+    const Survey *survey = loader->set->survey;
+    const char *path = source_path(source);
+    const size_t unfinished = survey_count(survey, ROLE_UNFINISHED),
+                 damaged = survey_count(survey, ROLE_DAMAGED);
+    if (unfinished)
+        warning("%s: %zu of its %zu rows are unfinished or have failed, and are left out", path, unfinished,
+                survey->n_rows);
+    if (damaged)
+        warning("%s: row %zu is damaged; rows left out for this: %zu", path, first_with(survey, ROLE_DAMAGED),
+                damaged);
+    warn_of_values(loader, source, ROLE_NOT_FINITE, "is NaN or infinite");
+    warn_of_values(loader, source, ROLE_WILD, "lies over 1000 standard deviations from the rest");
+    for (size_t j = 0; j < survey->columns.n_data; j++)
+        if (survey->of_data.columns[j].spread == 0)
+            warning("%s: column %s is constant, at %g, so the likelihood leaves it out", path,
+                    survey->columns.data_names[j], survey->of_data.columns[j].centre);
+    if (!survey->prior)
+        warning("%s: comes with no prior, so the model gets a flat prior over the range of its parameters",
+                path);
+}
+
+bool training_set_load(TrainingSet *set, Ranks ranks, Source *source, Error *err) {
+    Survey *survey = set->survey;
+    const Columns *columns = &survey->columns;
+    for (int part = TRAINING; part <= VALIDATION; part++) {
+        const size_t room = count_between(survey, part == TRAINING ? ROLE_TRAINING : ROLE_VALIDATION,
+                                          set->first_row, set->end_row);
+        set->theta[part] = NEW(float, columns->n_theta *room);
+        set->data[part] = NEW(float, survey->of_data.n_kept *room);
+    }
+    for (size_t j = 0; j < columns->n_theta + columns->n_data; j++)
+        survey->high[j] = -(survey->low[j] = INFINITY);
+    Loader loader = {.set = set, .scratch = NEW(float, columns->n_theta + columns->n_data)};
+    bool ok = ranks_agree(ranks, read_part(&loader, source, err), err);
+    if (ok) {
+        pool_surveys(survey, ranks);
+        if (is_root(ranks)) warn_of_omissions(&loader, source);
+        ok = survey_has_enough(survey, source_path(source), err);
+    }
+    if (ok) complete_share(&loader, ranks);
+    if (ok && !survey->prior)
+        survey->prior = prior_flat(columns->n_theta, columns->names, survey->low, survey->high);
+    free(loader.scratch);
+    return ok;
+}

@@ -1,0 +1,174 @@
+#include "dawn21/nde/transform.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/vector_math.h"
+
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
+#include <string.h>
+
+/* Nats per row that compression must gain. Evenly spread parameters gain a little from it by their shape
+ * alone. */
+static const double DATA_MARGIN = 0.02, THETA_MARGIN = 0.25;
+/* A column of both signs spans decades if its large values are this many times its small ones. */
+static const double DECADES = 50;
+/* The share of values at either end that may be wild, and so must not set the scale. */
+static const double TAIL = 0.005;
+enum { KNEES = 12 };
+
+Transform transform_from(Scaling *columns, size_t n_columns) {
+    Transform transform = {.n_columns = n_columns, .columns = columns, .kept = NEW(size_t, n_columns)};
+    for (size_t j = 0; j < n_columns; j++)
+        if (columns[j].spread > 0) transform.kept[transform.n_kept++] = j;
+    return transform;
+}
+
+void transform_free(Transform *transform) {
+    free(transform->columns);
+    free(transform->kept);
+}
+
+/* Also gives the inverse of the slope. It is written out, and has no branch, so that loops over it vectorise.
+ */
+static inline double compress(double x, double knee, double *run) {
+    const double ratio = knee > 0 ? x / knee : 0, root = sqrt(1 + ratio * ratio);
+    const double bent = copysign(log(fabs(ratio) + root), x);
+    *run = knee > 0 ? knee * root : 1;
+    return knee > 0 ? bent : x;
+}
+
+double transform_apply(const Transform *transform, const double *x, float *u) {
+    double log_jacobian = 0;
+#pragma omp simd reduction(- : log_jacobian)
+    for (size_t i = 0; i < transform->n_kept; i++) {
+        const size_t j = transform->kept[i];
+        const double spread = transform->columns[j].spread;
+        double run;
+        u[i] = (compress(x[j], transform->columns[j].knee, &run) - transform->columns[j].centre) / spread;
+        log_jacobian -= log(run * spread);
+    }
+    return log_jacobian;
+}
+
+void transform_invert(const Transform *transform, const float *u, double *x) {
+    for (size_t j = 0; j < transform->n_columns; j++) {
+        const Scaling scaling = transform->columns[j];
+        const double value = scaling.centre + (scaling.spread > 0 ? scaling.spread * *u++ : 0);
+        x[j] = scaling.knee > 0 ? scaling.knee * sinh(value) : value;
+    }
+}
+
+Stretch transform_stretch(const Transform *transform, size_t i) {
+    const Scaling scaling = transform->columns[transform->kept[i]];
+    return scaling.knee > 0 ? (Stretch){scaling.spread, scaling.centre} : (Stretch){0};
+}
+
+double transform_stretched_unit(const Transform *transform, size_t i) {
+    const Scaling scaling = transform->columns[transform->kept[i]];
+    return scaling.spread * (scaling.knee > 0 ? scaling.knee : 1);
+}
+
+typedef struct {
+    size_t n;
+    double *x, *scratch;   /* [n] */
+    const size_t *partner; /* [n]: for each row, another at nearly the same parameters; NULL for parameters */
+} Sample;
+
+/* Leaves the compressed values in `scratch`. Returns their mean log |slope|. */
+static double compress_sample(const Sample *sample, double knee) {
+    double log_slope = 0;
+#pragma omp simd reduction(- : log_slope)
+    for (size_t i = 0; i < sample->n; i++) {
+        double run;
+        sample->scratch[i] = compress(sample->x[i], knee, &run);
+        log_slope -= log(run);
+    }
+    return log_slope / sample->n;
+}
+
+/* As in Box & Cox (1964): the log-likelihood per row, were the compressed values a smooth function of theta
+ * plus Gaussian scatter of one size. Differences between neighbours stand in for the residuals of a fit. */
+static double knee_merit(const Sample *sample, double knee) {
+    const double log_slope = compress_sample(sample, knee), *u = sample->scratch;
+    if (!sample->partner) return log_slope - log(gsl_stats_sd(u, 1, sample->n));
+    double squares = 0;
+    for (size_t i = 0; i < sample->n; i++)
+        squares += (u[i] - u[sample->partner[i]]) * (u[i] - u[sample->partner[i]]);
+    return log_slope - 0.5 * log(squares / sample->n);
+}
+
+static double best_knee(const Sample *sample, bool one_sign) {
+    double *size = sample->scratch;
+    size_t n = 0;
+    for (size_t i = 0; i < sample->n; i++)
+        if (sample->x[i] != 0) size[n++] = fabs(sample->x[i]);
+    const double large = gsl_stats_select(size, 1, n, n * 99 / 100);
+    if (!one_sign && large < DECADES * gsl_stats_select(size, 1, n, n / 4)) return 0;
+    /* With exact zeros, or values on both sides of zero, a lower knee would cut the column in two. */
+    const double small =
+        one_sign && n == sample->n ? gsl_stats_min(size, 1, n) / 4 : gsl_stats_select(size, 1, n, n / 20);
+    double best = 0, to_beat = knee_merit(sample, 0) + (sample->partner ? DATA_MARGIN : THETA_MARGIN);
+    for (int step = 0; step < KNEES; step++) {
+        const double knee = small * pow(large / small, (double)step / KNEES),
+                     merit = knee_merit(sample, knee);
+        if (merit > to_beat) {
+            best = knee;
+            to_beat = merit;
+        }
+    }
+    return best;
+}
+
+static Scaling fit_column(const Sample *sample, bool may_compress) {
+    const size_t n = sample->n, tail = ceil(TAIL * n);
+    memcpy(sample->scratch, sample->x, n * sizeof(double));
+    const double low = gsl_stats_select(sample->scratch, 1, n, tail);
+    const double high = gsl_stats_select(sample->scratch, 1, n, n - 1 - tail);
+    if (high - low <= 1e-13 * fabs(high)) return (Scaling){.centre = low};
+    for (size_t i = 0; i < n; i++) sample->x[i] = fmin(fmax(sample->x[i], low), high);
+    const double knee = may_compress ? best_knee(sample, low >= 0 || high <= 0) : 0;
+    compress_sample(sample, knee);
+    return (Scaling){knee, gsl_stats_mean(sample->scratch, 1, n), gsl_stats_sd(sample->scratch, 1, n)};
+}
+
+static Transform fit(const double *values, size_t n, size_t n_columns, const size_t *partner,
+                     bool may_compress) {
+    const Sample sample = {n, NEW(double, n), NEW(double, n), partner};
+    Scaling *columns = NEW(Scaling, n_columns);
+    for (size_t j = 0; j < n_columns; j++) {
+        for (size_t i = 0; i < n; i++) sample.x[i] = values[i * n_columns + j];
+        columns[j] = fit_column(&sample, may_compress);
+    }
+    free(sample.x);
+    free(sample.scratch);
+    return transform_from(columns, n_columns);
+}
+
+static size_t *nearest_neighbours(const Transform *of_theta, const double *theta, size_t n) {
+    const size_t size = of_theta->n_kept;
+    float *points = NEW(float, n *size);
+    size_t *partner = NEW(size_t, n);
+    for (size_t i = 0; i < n; i++)
+        transform_apply(of_theta, theta + i * of_theta->n_columns, points + i * size);
+    for (size_t i = 0; i < n; i++) {
+        float nearest = INFINITY;
+        for (size_t other = 0; other < n; other++) {
+            const float *a = points + i * size, *b = points + other * size;
+            float distance = 0;
+            for (size_t j = 0; j < size; j++) distance += (a[j] - b[j]) * (a[j] - b[j]);
+            if (other == i || !(distance < nearest)) continue;
+            nearest = distance;
+            partner[i] = other;
+        }
+    }
+    free(points);
+    return partner;
+}
+
+void transforms_fit(const double *theta, size_t n_theta, const double *data, size_t n_data, size_t n,
+                    bool compress, Transform *of_theta, Transform *of_data) {
+    *of_theta = fit(theta, n, n_theta, NULL, compress);
+    size_t *partner = nearest_neighbours(of_theta, theta, n);
+    *of_data = fit(data, n, n_data, partner, compress);
+    free(partner);
+}
