@@ -67,6 +67,7 @@ static bool make_rows(void *opaque, RowBlock *block, Error *err) {
             continue;
         if (err->code != ERROR_FAILED) return false;
         row_fail(block, i, err);
+        draw_row(context->campaign, block, i); /* so that a user can see where rows fail */
     }
     return true;
 }
@@ -74,7 +75,7 @@ static bool make_rows(void *opaque, RowBlock *block, Error *err) {
 static RowJob row_job(Context *context) {
     const Campaign *campaign = context->campaign;
     const Simulator *simulator = campaign->simulator;
-    snprintf(context->row_keys, sizeof context->row_keys, "%s campaign.simulator campaign.theta",
+    snprintf(context->row_keys, sizeof context->row_keys, "campaign.simulator campaign.theta %s",
              simulator->keys);
     snprintf(context->resume_keys, sizeof context->resume_keys, "%s campaign.seed campaign.lightcones",
              context->row_keys);

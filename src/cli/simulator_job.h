@@ -9,7 +9,3 @@
 Simulator *job_simulator(const Invocation *call, const char *database, Error *err);
 /* Collective. With groups of campaign.ranks_per_simulation. Warns if that leaves ranks idle. */
 Scheduler job_scheduler(const Invocation *call);
-/* The campaign that fills `database`. */
-Campaign job_campaign(const Invocation *call, const char *database, Simulator *simulator);
-/* Collective. Checks that the campaign can start or resume, and gives the root the cost of what is left. */
-bool job_campaign_cost(const Invocation *call, const Campaign *campaign, Cost *cost, Error *err);

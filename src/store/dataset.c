@@ -115,18 +115,24 @@ bool dataset_read(const DataFile *file, const char *name, ValueType type, Shape 
     return dataset_read_block(file, name, type, (size_t[SHAPE_MAX_RANK]){0}, shape, values, err);
 }
 
-static hid_t making_groups(void) {
-    const hid_t links = H5Pcreate(H5P_LINK_CREATE);
-    H5Pset_create_intermediate_group(links, true);
-    return links;
+/* The groups that HDF5 would make by itself hold the time, and equal results should be equal files. */
+static void make_groups_above(DataFile *file, const char *name) {
+    Handle creation = H5Pcreate(H5P_GROUP_CREATE);
+    H5Pset_obj_track_times(creation, false);
+    for (const char *slash = strchr(name + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        char group[PATH_MAX];
+        snprintf(group, sizeof group, "%.*s", (int)(slash - name), name);
+        if (!dataset_exists(file, group))
+            H5Gclose(H5Gcreate(file->id, group, H5P_DEFAULT, creation, H5P_DEFAULT));
+    }
 }
 
 bool dataset_create_with(DataFile *file, const char *name, const char *unit, hid_t type, Shape shape,
                          hid_t creation, Error *err) {
-    H5Pset_obj_track_times(creation, false); /* equal results are then equal files */
-    Handle links = making_groups();
+    H5Pset_obj_track_times(creation, false);
+    make_groups_above(file, name);
     Handle space = space_create(shape);
-    Handle dataset = H5Dcreate(file->id, name, type, space, links, creation, H5P_DEFAULT);
+    Handle dataset = H5Dcreate(file->id, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     if (dataset < 0) return write_failed(file, name, err);
     return attribute_write_text(file, name, "unit", unit, err);
 }
@@ -156,6 +162,7 @@ bool dataset_write(DataFile *file, const char *name, const char *unit, ValueType
 
 bool dataset_copy(const DataFile *from, DataFile *to, const char *name, Error *err) {
     if (!dataset_exists(from, name)) return FAIL(err, ERROR_INPUT, "%s: has no %s", from->path, name);
-    Handle links = making_groups();
-    return H5Ocopy(from->id, name, to->id, name, H5P_DEFAULT, links) >= 0 || write_failed(to, name, err);
+    make_groups_above(to, name);
+    return H5Ocopy(from->id, name, to->id, name, H5P_DEFAULT, H5P_DEFAULT) >= 0 ||
+           write_failed(to, name, err);
 }

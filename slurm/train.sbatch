@@ -1,0 +1,10 @@
+#!/bin/bash
+# Trains the likelihood. The network is small, so a few ranks are enough.
+# slurm/submit starts this script, and its options win over those below.
+#SBATCH --nodes=1
+#SBATCH --ntasks=2
+#SBATCH --time=2:00:00
+#SBATCH --signal=B:USR1@90
+
+# shellcheck source=/dev/null
+source "$1/slurm/plan.sh" && source "$1/slurm/chain.sh" && run_stage train sbc "${@:2}"

@@ -1,0 +1,101 @@
+#include "run_folder.h"
+
+#include "dawn21/nde/model.h"
+#include "dawn21/store/provenance.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define RECORD_KIND "posterior record"
+
+static const char *join(Path path, const char *folder, const char *name) {
+    return snprintf(path, sizeof(Path), "%s/%s", folder, name) < PATH_MAX ? path : "";
+}
+
+void run_folder_name(RunFolder *folder, const char *path) {
+    folder->path = path;
+    join(folder->database, path, "database.h5");
+    join(folder->model, path, "model.h5");
+    join(folder->mock, path, "observation.csv");
+    join(folder->truth, path, "truth.csv");
+    join(folder->posterior, path, "posterior.csv");
+    join(folder->record, path, "posterior.settings.h5");
+    join(folder->sbc, path, "sbc.h5");
+}
+
+static bool make_folder(const char *path, Error *err) {
+    return mkdir(path, 0777) == 0 || errno == EEXIST ||
+           FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));
+}
+
+bool run_folder_enter(const RunFolder *folder, Lock *lock, Error *err) {
+    Path subject;
+    return make_folder(folder->path, err) && lock_beside(lock, join(subject, folder->path, "run"), err);
+}
+
+static bool move_matching(const char *from, const char *pattern, const char *to, Error *err) {
+    DIR *listing = opendir(from);
+    if (!listing) return FAIL(err, ERROR_FAILED, "%s: %s", from, strerror(errno));
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        Path old, new;
+        if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 &&
+            rename(join(old, from, entry->d_name), join(new, to, entry->d_name)) != 0)
+            ok = FAIL(err, ERROR_FAILED, "%s: cannot move it to %s: %s", old, to, strerror(errno));
+    }
+    closedir(listing);
+    return ok;
+}
+
+bool run_folder_retire(const RunFolder *folder, int rows, Error *err) {
+    Error ignored; /* what is wrong with the model is for train to say */
+    int32_t rows_then = rows;
+    DataFile *model = provenance_open(folder->model, "model", &ignored);
+    if (model) attribute_read(model, "/", "campaign.samples", VALUE_INT32, &rows_then, &ignored);
+    datafile_close(model);
+    if (rows_then >= rows) return true;
+    Name name;
+    Path archive;
+    snprintf(name, sizeof name, "rows_%d", rows_then);
+    join(archive, folder->path, name);
+    warning("the database has grown, so the results from %d rows move to %s", rows_then, archive);
+    /* The model goes last, so that after a crash the next run finishes the move. */
+    return make_folder(archive, err) &&
+           move_matching(folder->path, "@(posterior.csv|posterior.settings.h5|sbc.h5|model.*.h5)", archive,
+                         err) &&
+           move_matching(folder->path, "model.h5", archive, err);
+}
+
+static bool read_fingerprint(const RunFolder *folder, uint64_t *fingerprint, Error *err) {
+    Model *model = model_load(folder->model, err);
+    if (!model) return false;
+    *fingerprint = model_fingerprint(model);
+    model_free(model);
+    return true;
+}
+
+bool run_folder_check_posterior(const RunFolder *folder, const Settings *settings, bool *current,
+                                Error *err) {
+    *current = file_exists(folder->posterior) && file_exists(folder->record);
+    if (!*current) return true;
+    uint64_t then, now;
+    DataFile *record = provenance_open(folder->record, RECORD_KIND, err);
+    const bool ok = record && provenance_agrees(record, settings, "astro. infer.", err) &&
+                    attribute_read(record, "/", "model", VALUE_UINT64, &then, err) &&
+                    read_fingerprint(folder, &now, err) &&
+                    (then == now || FAIL(err, ERROR_INPUT, "%s: comes from another model than %s",
+                                         folder->posterior, folder->model));
+    datafile_close(record);
+    return ok || provenance_refuse(err);
+}
+
+bool run_folder_record_posterior(const RunFolder *folder, const Settings *settings, Error *err) {
+    uint64_t fingerprint;
+    if (!read_fingerprint(folder, &fingerprint, err)) return false;
+    DataFile *record = provenance_create(folder->record, RECORD_KIND, settings, err);
+    return record && datafile_commit(
+                         record, attribute_write(record, "/", "model", VALUE_UINT64, &fingerprint, err), err);
+}

@@ -1,0 +1,25 @@
+/* run_folder.h: the files that `run` keeps in its folder. Nothing here is collective. */
+#pragma once
+
+#include "dawn21/base/output.h"
+#include "dawn21/base/settings.h"
+
+typedef char Path[PATH_MAX];
+
+typedef struct {
+    const char *path; /* borrowed */
+    Path database, model, mock, truth, posterior, sbc;
+    Path record; /* of the settings and the model behind the posterior, which a CSV file cannot hold */
+} RunFolder;
+
+void run_folder_name(RunFolder *folder, const char *path);
+/* Makes the folder if need be, and keeps a second run out of it. */
+bool run_folder_enter(const RunFolder *folder, Lock *lock, Error *err);
+
+/* If the model learned from a database of N < `rows` rows, moves it and its results into rows_N/. */
+bool run_folder_retire(const RunFolder *folder, int rows, Error *err);
+
+/* *current says whether the posterior is that of these settings and of the folder's model. Fails if it is
+ * another's, naming the difference. */
+bool run_folder_check_posterior(const RunFolder *folder, const Settings *settings, bool *current, Error *err);
+bool run_folder_record_posterior(const RunFolder *folder, const Settings *settings, Error *err);

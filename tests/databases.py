@@ -1,0 +1,79 @@
+"""What the tests of campaigns share."""
+
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import h5py
+import numpy as np
+from harness import ENVIRONMENT, command_line
+
+SLCP = {"campaign.simulator": "slcp", "campaign.samples": 5000}
+# The full physics, as cheaply as it comes.
+LIGHTCONES = {
+    "box.cells": 16,
+    "box.length": 64,
+    "physics.snapshot_step": 1.05,
+    "physics.shells": 16,
+    "prior.source": "flat",
+    "telescope.integration": 600,
+    "campaign.samples": 6,
+}
+
+
+def datasets(path):
+    """Every dataset of a file, by name."""
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(
+            lambda name, item: found.update({name: item[()]} if isinstance(item, h5py.Dataset) else {})
+        )
+    return found
+
+
+def markers(path):
+    """/done, which is empty until the file exists."""
+    if not Path(path).exists():
+        return np.zeros(0, np.uint64)
+    with h5py.File(path) as file:
+        return file["done"][:]
+
+
+def rows_done(path):
+    return np.count_nonzero(markers(path))
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+def rank_processes(launcher):
+    """The process ids of a launcher's ranks, in the order of the ranks."""
+    found = {}
+    for listing in Path(f"/proc/{launcher.pid}/task").glob("*/children"):
+        for pid in listing.read_text().split():
+            for variable in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+                if variable.startswith(b"PMIX_RANK="):
+                    found[int(variable.partition(b"=")[2])] = int(pid)
+    return [found[rank] for rank in sorted(found)]
+
+
+@contextmanager
+def started(folder, *words, settings, ranks=1):
+    """A job in the background. What Open MPI leaves behind when it is killed goes into the folder."""
+    scratch = {"OMPI_MCA_btl_vader_backing_directory": str(folder), "OMPI_MCA_orte_tmpdir_base": str(folder)}
+    command = command_line(*words, settings=settings, ranks=ranks)
+    with subprocess.Popen(command, env=ENVIRONMENT | scratch, stderr=subprocess.PIPE, text=True) as job:
+        try:
+            yield job
+        finally:
+            if job.poll() is None:
+                for pid in [*rank_processes(job), job.pid]:
+                    with suppress(ProcessLookupError):
+                        os.kill(pid, signal.SIGKILL)
