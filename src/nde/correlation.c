@@ -7,6 +7,12 @@
 /* V is made and used a few rows at a time, while they are in the cache. A strip has at least these entries.
  */
 enum { STRIP_ENTRIES = 64 };
+/* V sees the features times this. Its many weights then move slowly, and C learns what they have in common.
+ */
+static const float DAMPING = 0.1f;
+/* An example adds to the gradient of a component's V in proportion to the component's share in it. Most
+ * examples belong to one component, so passing over shares below this halves the dearest part of training. */
+static const float NEGLIGIBLE_SHARE = 1e-3f;
 
 typedef struct {
     size_t first_row, end_row;
@@ -17,7 +23,6 @@ struct Correlation {
     size_t n_data, components, n_features, n_strips;
     size_t n; /* examples in the tile */
     bool training;
-    float damping, own;
 
     Dense *constant; /* C, whose weights start at constant_start */
     size_t constant_start, constant_size;
@@ -26,6 +31,8 @@ struct Correlation {
     Strip *strips; /* [components][n_strips] */
     Lanes *features, *entries;
     Lanes *pulled_back; /* [components][n_data]: V^T z, taken on the way forward so that V need not be kept */
+    Lanes *feature_slope;
+    Lanes *picked; /* features, s and z of the examples in which a component has a share */
     Backward feature_side;
 
     Lanes *prepared; /* all of one component's V; allocated at first use */
@@ -51,7 +58,7 @@ static void create_strips(Correlation *c, size_t *n_weights) {
 Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, size_t *n_weights) {
     Correlation *c = NEW(Correlation, 1);
     *c = (Correlation){.n_data = n_data, .components = components, .n_features = n_features};
-    c->damping = 0.1;
+
     size_t *reach = NEW(size_t, n_data);
     for (size_t i = 0; i < n_data; i++) reach[i] = 1 + i;
     c->constant = dense_create(1 + n_data, n_data, reach, &c->constant_size);
@@ -61,7 +68,9 @@ Correlation *correlation_create(size_t n_data, size_t components, size_t n_featu
     c->residual_side = backward_create(1 + n_data);
     c->selected = NEW(float, c->constant_size);
     if (n_features > 0) create_strips(c, n_weights);
-    c->features = NEW(Lanes, whole_vectors(1 + n_features));
+    c->features = NEW(Lanes, 1 + n_features);
+    c->feature_slope = NEW(Lanes, 1 + n_features);
+    c->picked = NEW(Lanes, whole_vectors(1 + n_features) + 2 * n_data);
     c->entries = NEW(Lanes, STRIP_ENTRIES + n_data);
     c->pulled_back = NEW(Lanes, components * n_data);
     c->feature_side = backward_create(1 + n_features);
@@ -76,6 +85,8 @@ void correlation_free(Correlation *c) {
     backward_free(&c->feature_side);
     free(c->strips);
     free(c->features);
+    free(c->feature_slope);
+    free(c->picked);
     free(c->entries);
     free(c->pulled_back);
     free(c->prepared);
@@ -98,8 +109,8 @@ void correlation_begin(Correlation *c, size_t n, const Lanes *features, bool tra
     c->n = n;
     c->training = training;
     if (c->n_strips == 0) return;
-    for (size_t i = 0; i <= c->n_features; i++) EACH_LANE(l) c->features[i][l] = c->damping * features[i][l];
-    if (training) backward_begin(&c->feature_side, n, c->features, 1 + c->n_features);
+    for (size_t i = 0; i <= c->n_features; i++) EACH_LANE(l) c->features[i][l] = DAMPING * features[i][l];
+    if (training) memset(c->feature_slope, 0, (1 + c->n_features) * sizeof(Lanes));
 }
 
 static void whiten_with(Correlation *c, const float *matrix, size_t n, const Lanes *s, Lanes *z) {
@@ -140,15 +151,40 @@ void correlation_whiten(Correlation *c, const float *w, size_t k, const Lanes *s
     }
 }
 
-void correlation_backward(Correlation *c, const float *w, size_t k, const Lanes share, const Lanes *s,
-                          Lanes *z, float *gradient) {
-    for (size_t i = 0; i < c->n_data; i++) EACH_LANE(l) z[i][l] *= share[l];
+static void pick(const int *lanes, size_t n, const Lanes *from, size_t count, Lanes *to) {
+    for (size_t i = 0; i < count; i++)
+        for (size_t l = 0; l < n; l++) to[i][l] = from[i][lanes[l]];
+}
+
+/* Adds to the gradient of V's weights and of the features, given slope = d loss / d z. */
+static void back_through_strips(Correlation *c, const float *w, size_t k, const Lanes share, const Lanes *s,
+                                const Lanes *slope, float *gradient) {
+    int lanes[TILE];
+    size_t n = 0;
+    for (size_t l = 0; l < c->n; l++)
+        if (share[l] > NEGLIGIBLE_SHARE) lanes[n++] = l;
+    if (n == 0) return;
+    const size_t n_inputs = 1 + c->n_features;
+    Lanes *picked_s = c->picked + whole_vectors(n_inputs), *picked_slope = picked_s + c->n_data;
+    pick(lanes, n, c->features, n_inputs, c->picked);
+    pick(lanes, n, s, c->n_data, picked_s);
+    pick(lanes, n, slope, c->n_data, picked_slope);
+    backward_begin(&c->feature_side, n, c->picked, n_inputs);
     for (size_t p = 0; p < c->n_strips; p++) {
         const Strip *strip = &c->strips[k * c->n_strips + p];
         Lanes *row = c->entries;
-        for (size_t i = strip->first_row; i < strip->end_row; row += i++) set_scaled(i, z[i], s, row);
-        dense_backward(strip->dense, w, c->n, c->entries, &c->feature_side, gradient);
+        for (size_t i = strip->first_row; i < strip->end_row; row += i++)
+            set_scaled(i, picked_slope[i], picked_s, row);
+        dense_backward(strip->dense, w, n, c->entries, &c->feature_side, gradient);
     }
+    for (size_t i = 0; i < n_inputs; i++)
+        for (size_t l = 0; l < n; l++) c->feature_slope[i][lanes[l]] += c->feature_side.slope[i][l];
+}
+
+void correlation_backward(Correlation *c, const float *w, size_t k, const Lanes share, const Lanes *s,
+                          Lanes *z, float *gradient) {
+    for (size_t i = 0; i < c->n_data; i++) EACH_LANE(l) z[i][l] *= share[l];
+    if (c->n_strips > 0) back_through_strips(c, w, k, share, s, z, gradient);
     backward_begin(&c->residual_side, c->n, s - 1, 1 + c->n_data);
     dense_backward(c->constant, w + c->constant_start, c->n, z, &c->residual_side,
                    gradient + c->constant_start);
@@ -160,7 +196,7 @@ void correlation_backward(Correlation *c, const float *w, size_t k, const Lanes 
 
 void correlation_end_backward(const Correlation *c, Lanes *feature_slope) {
     for (size_t i = 1; i <= c->n_features; i++)
-        EACH_LANE(l) feature_slope[i][l] += c->damping * c->feature_side.slope[i][l];
+        EACH_LANE(l) feature_slope[i][l] += DAMPING * c->feature_slope[i][l];
 }
 
 void correlation_mask(const Correlation *c, float *gradient) {

@@ -58,6 +58,8 @@ Estimator *estimator_create(EstimatorShape shape) {
     estimator->tile = (Tile){.theta = NEW(Lanes, shape.n_theta), .data = NEW(Lanes, shape.n_data)};
     estimator->family = shape.kind == ESTIMATOR_MAF ? &flow_family : &gaussian_family;
     estimator->self = estimator->family->create(shape, &estimator->n_weights);
+    estimator->n_weights =
+        whole_vectors(estimator->n_weights); /* so that vectors laid end to end stay aligned */
     return estimator;
 }
 
