@@ -1,0 +1,46 @@
+/* axis.h: Fourier series along one axis, in real numbers, for many columns at once.
+ *
+ *   f(x) = Sum_m  a[2m] cos(2 pi m x / n) + a[2m + 1] sin(2 pi m x / n),      m = 0 .. n/2
+ *
+ * The index of a coefficient is its `row`. A smooth field needs only the first rows, and costs less. */
+#pragma once
+
+#include <stddef.h>
+
+enum { LANES = 16 }; /* floats in the widest vector */
+
+static inline int padded(int n) {
+    return (n + LANES - 1) / LANES * LANES;
+}
+
+/* Rows that hold the modes from 0 to `highest`, rounded up to a multiple of 4. */
+static inline int rows_up_to(int highest) {
+    return 4 * (highest / 2 + 1);
+}
+
+/* The mean square of a row's cosine or sine over n points: 1, 1/2, or 0 where it vanishes or lies past n/2. */
+static inline float row_mean_square(int row, int n) {
+    const int m = row / 2;
+    if (m == 0 || 2 * m == n) return row % 2 ? 0.0f : 1.0f;
+    return 2 * m < n ? 0.5f : 0.0f;
+}
+
+/* d/dx turns row r ^ 1 into row r, with this factor in units of the fundamental wavenumber. */
+static inline float row_derivative(int row) {
+    const int m = row / 2;
+    return row % 2 ? -m : m;
+}
+
+typedef struct {
+    float *at;
+    size_t stride; /* floats from one row to the next */
+} Columns;
+
+typedef struct Axis Axis;
+Axis *axis_create(int n);
+void axis_destroy(Axis *axis);
+
+/* Between `rows` coefficients (a multiple of 4) and n points, in each of `width` columns.
+ * The coefficients need room for padded(width) columns; the points do not. */
+void axis_to_points(Axis *axis, int rows, int width, Columns coefficients, Columns points);
+void axis_to_coefficients(Axis *axis, int rows, int width, Columns points, Columns coefficients);
