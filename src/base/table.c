@@ -32,6 +32,20 @@ int table_column(const Table *table, const char *name) {
     return -1;
 }
 
+static bool is_named(const char *heading, const char *name, size_t length) {
+    if (strncasecmp(heading, name, length) != 0) return false;
+    const char next = heading[length];
+    return !next || strchr(" _([/", next);
+}
+
+int table_find(const Table *table, const char *names) {
+    for (size_t length; table->names && (length = strcspn(names, " "));
+         names += length + (names[length] == ' '))
+        for (size_t j = 0; j < table->columns; j++)
+            if (is_named(table->names[j], names, length)) return (int)j;
+    return -1;
+}
+
 bool table_check_column(const Table *table, size_t column, Error *err) {
     for (size_t i = 0; i < table->rows; i++)
         if (!isfinite(table_at(table, i, column)))

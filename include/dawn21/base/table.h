@@ -30,6 +30,9 @@ void table_free(Table *table);
 bool table_names_match(const char *a, const char *b);
 /* The column of that name, or -1. */
 int table_column(const Table *table, const char *name);
+/* The first column with one of these names, which spaces separate, or -1. A unit may follow the name, as in
+ * "East (m)" or "freq_MHz". */
+int table_find(const Table *table, const char *names);
 /* Whether every cell of the column is a finite number. */
 bool table_check_column(const Table *table, size_t column, Error *err);
 

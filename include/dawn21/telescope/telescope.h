@@ -23,7 +23,7 @@ typedef struct {
 } BinModes;
 
 typedef struct {
-    char name[24];                  /* "chunk3_k1", or "chunk3_perp1_par4"; bins count from 1 */
+    char name[48];                  /* "chunk3_k1", or "chunk3_perp1_par4"; bins count from 1 */
     int chunk, number;              /* as in the name; cylindrical bins are numbered row by row */
     double z, slope;                /* of the chunk's middle, and of its wedge */
     double k_low, k_high;           /* [1/Mpc]; in a cylindrical bin, along the line of sight */
@@ -69,5 +69,5 @@ const float *telescope_modes(const Telescope *telescope); /* of the last observa
  * From then on telescope_mode_floats() is the original's. */
 bool telescope_adopt_modes(Telescope *telescope, const TelescopeConfig *original, Error *err);
 /* One observation of such modes. Fills SPECTRUM_OBSERVED and SPECTRUM_SIGNAL_WEDGE, spherical and
- * cylindrical, with the bits that the lightcone itself would give. */
+ * cylindrical, as the lightcone itself would; with the original's config, to the bit. */
 void telescope_observe_modes(Telescope *telescope, const float *modes, uint64_t noise_seed);

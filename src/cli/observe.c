@@ -1,0 +1,91 @@
+/* dawn21 observe: a lightcone or a database, as the telescope sees it. */
+#include "observe_cone.h"
+#include "observe_database.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/campaign/simulator.h"
+
+#include <math.h>
+#include <string.h>
+
+#pragma weak is_database
+#pragma weak observe_database
+
+static const double SECONDS_PER_CELL = 2e-9;
+
+/* The file's, unless the user says otherwise. */
+static bool adopt_cosmology(Settings *settings, const char *key, double value, Error *err) {
+    char text[32];
+    snprintf(text, sizeof text, "%.17g", value);
+    return value == 0 || settings_given(settings, key) || settings_assign(settings, key, text, err);
+}
+
+/* The caller frees them. 21cmFAST 3 labels its n slices as if they spanned n cells. */
+static double *slice_redshifts(const ConeHeader *header, const Cosmology *cosmo) {
+    double *redshift = NEW(double, header->slices);
+    if (header->redshift) return memcpy(redshift, header->redshift, header->slices * sizeof(double));
+    const double near = comoving_distance(cosmo, header->z_near);
+    const double spacing = header->length / header->cells * header->slices / (header->slices - 1);
+    for (int i = 0; i < header->slices; i++)
+        redshift[i] =
+            redshift_at_distance(cosmo, header->distance ? header->distance[i] : near + i * spacing);
+    return redshift;
+}
+
+/* Wavenumbers along the line of sight are right only if slices are one cell thick. Another cosmology, or
+ * 21cmFAST's labels, explain a few per cent. */
+static bool check_spacing(ConeShape shape, const Cosmology *cosmo, Error *err) {
+    const double cell = shape.length / shape.cells;
+    const double spacing = (comoving_distance(cosmo, shape.redshift[shape.slices - 1]) -
+                            comoving_distance(cosmo, shape.redshift[0])) /
+                           (shape.slices - 1);
+    return fabs(spacing / cell - 1) < 0.15 || FAIL(err, ERROR_INPUT,
+                                                   "its redshifts put slices %.3g Mpc apart, but its cells "
+                                                   "are %.3g Mpc wide; slices must be one cell "
+                                                   "thick, and lengths in Mpc",
+                                                   spacing, cell);
+}
+
+static bool names_hdf5(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && (strcasecmp(extension, ".h5") == 0 || strcasecmp(extension, ".hdf5") == 0);
+}
+
+static bool observe_cone(const Invocation *call, ConeReader *reader, Error *err) {
+    Job *job = call->job;
+    const ConeHeader *header = cone_reader_header(reader);
+    if (!adopt_cosmology(&job->settings, "cosmology.omega_m", header->omega_m, err) ||
+        !adopt_cosmology(&job->settings, "cosmology.h", header->h, err))
+        return FAIL_IN(err, "%s", call->inputs[0]);
+    double *redshift = slice_redshifts(header, &job->signal.cosmology);
+    const InputCone cone = {reader,
+                            {header->cells, header->length, header->slices, redshift},
+                            row_seeds(job->campaign.seed, 0).noise,
+                            SECONDS_PER_CELL * header->cells * header->cells * header->slices};
+    const bool ok =
+        (check_spacing(cone.shape, &job->signal.cosmology, err) || FAIL_IN(err, "%s", call->inputs[0])) &&
+        (names_hdf5(call->output) ? write_cube : write_spectra)(call, &cone, err);
+    free(redshift);
+    return ok;
+}
+
+static bool observe_file(const Invocation *call, Error *err) {
+    ConeReader *reader = cone_reader_open(call->inputs[0], err);
+    const bool ok = reader && observe_cone(call, reader, err);
+    cone_reader_close(reader);
+    return ok;
+}
+
+static bool run(const Invocation *call, Error *err) {
+    if (is_database && is_database(call->inputs[0])) return observe_database(call, err);
+    return ranks_agree(call->ranks, !is_root(call->ranks) || observe_file(call, err), err);
+}
+
+const Command observe_command = {
+    "observe",
+    "CONE.h5 -o POWER.csv | CONE.h5 -o CUBE.h5 | DATABASE.h5 -o OTHER.h5",
+    "spectra or images of a lightcone, with noise and the wedge; or a database under another telescope",
+    1,
+    1,
+    OUTPUT_FILE,
+    run};

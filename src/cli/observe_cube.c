@@ -1,0 +1,64 @@
+/* dawn21 observe CONE.h5 -o CUBE.h5 */
+#include "observe_cone.h"
+
+#include "dawn21/base/output.h"
+#include "dawn21/base/progress.h"
+#include "dawn21/parallel/stop.h"
+#include "dawn21/store/provenance.h"
+#include "dawn21/telescope/cube.h"
+
+static const ConeField FIELDS[CUBE_STAGES] = {
+    [CUBE_SIGNAL] = {"signal", "mK"}, [CUBE_NOISY] = {"noisy", "mK"}, [CUBE_OBSERVED] = {"observed", "mK"}};
+
+static bool image_chunk(const InputCone *cone, Cube *cube, int first, ConeWriter *writer, Error *err) {
+    const CubeSlices slices = cube_slices(cube);
+    for (int index = first + slices.depth - 1; index >= first; index--) {
+        const float *slice = cone_reader_slice(cone->reader, index, err);
+        if (!slice) return false;
+        cube_take_slice(cube, index, slice);
+    }
+    for (int index = first + slices.depth - 1; index >= first; index--) {
+        const float *images[CUBE_STAGES];
+        for (CubeStage stage = 0; stage < CUBE_STAGES; stage++)
+            images[stage] = cube_image(cube, stage, index);
+        if (!cone_writer_add(writer, index - slices.first, images, err)) return false;
+    }
+    return !stop_requested() || stopped(err);
+}
+
+static bool write_file(const Invocation *call, const InputCone *cone, Cube *cube, ConeShape shape,
+                       Error *err) {
+    const CubeSlices slices = cube_slices(cube);
+    DataFile *file = provenance_create(call->output, "cube", &call->job->settings, err);
+    if (!file) return false;
+    ConeWriter *writer = cone_writer_create(file, shape, FIELDS, CUBE_STAGES, err);
+    bool ok = writer && attribute_write(file, "/", "first_slice", VALUE_INT32, &slices.first, err) &&
+              attribute_write(file, "/", "chunk_slices", VALUE_INT32, &slices.depth, err);
+    Progress progress = progress_start("slices", 0, shape.slices, call->quiet);
+    for (int first = slices.end - slices.depth; ok && first >= slices.first; first -= slices.depth) {
+        ok = image_chunk(cone, cube, first, writer, err);
+        progress_update(&progress, slices.end - first);
+    }
+    progress_finish(&progress);
+    cone_writer_destroy(writer);
+    return datafile_commit(file, ok, err);
+}
+
+bool write_cube(const Invocation *call, const InputCone *cone, Error *err) {
+    if (!output_is_free(call->output, call->overwrite, err)) return false;
+    Cube *cube =
+        cube_create(&call->job->telescope, &call->job->signal.cosmology, cone->shape, cone->noise_seed, err);
+    if (!cube) return false;
+    const CubeSlices slices = cube_slices(cube);
+    const ConeShape shape = {cone->shape.cells, cone->shape.length, slices.end - slices.first,
+                             cone->shape.redshift + slices.first};
+    if (call->dry_run)
+        report_cost(
+            call,
+            (Cost){cube_bytes(cube) + cone_reader_bytes(cone->reader) + cone_writer_bytes(shape, CUBE_STAGES),
+                   (double)CUBE_STAGES * shape.cells * shape.cells * shape.slices * sizeof(float),
+                   0.3 + 5 * cone->core_seconds});
+    const bool ok = call->dry_run || write_file(call, cone, cube, shape, err);
+    cube_destroy(cube);
+    return ok;
+}

@@ -1,0 +1,96 @@
+/* dawn21 observe CONE.h5 -o POWER.csv */
+#include "observe_cone.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/progress.h"
+#include "dawn21/base/table.h"
+#include "dawn21/parallel/stop.h"
+#include "dawn21/telescope/telescope.h"
+
+#include <string.h>
+
+enum { COLUMNS = 19, CYLINDRICAL_COLUMNS = 2 };
+
+static void write_rows(FILE *out, const Spectra *spectra, size_t columns) {
+    for (size_t i = 0; i < spectra->count; i++) {
+        const Bin *bin = &spectra->bins[i];
+        const struct {
+            const char *name;
+            double value;
+        } cells[COLUMNS] = {{"chunk", bin->chunk},
+                            {"z", bin->z},
+                            {"slope", bin->slope},
+                            {"k_low", bin->k_low},
+                            {"k_high", bin->k_high},
+                            {"modes", bin->modes},
+                            {"modes_nowedge", bin->nowedge.modes},
+                            {"k_nowedge", bin->nowedge.k},
+                            {"noise_nowedge", bin->nowedge.noise},
+                            {"signal_nowedge", spectra->power[SPECTRUM_SIGNAL_NOWEDGE][i]},
+                            {"modes_wedge", bin->wedge.modes},
+                            {"k_wedge", bin->wedge.k},
+                            {"noise_wedge", bin->wedge.noise},
+                            {"signal_wedge", spectra->power[SPECTRUM_SIGNAL_WEDGE][i]},
+                            {"observed", spectra->power[SPECTRUM_OBSERVED][i]},
+                            {"observed_nowedge", spectra->power[SPECTRUM_OBSERVED_NOWEDGE][i]},
+                            {"k_bin", bin->number},
+                            {"k_perp_low", bin->k_perp_low},
+                            {"k_perp_high", bin->k_perp_high}};
+        const char *names[COLUMNS];
+        double values[COLUMNS];
+        for (size_t j = 0; j < COLUMNS; j++) names[j] = cells[j].name, values[j] = cells[j].value;
+        if (i == 0) table_write_names(out, names, columns);
+        table_write_row(out, values, columns, ',');
+    }
+}
+
+static bool write_table(const char *path, const Spectra *spectra, size_t columns, bool overwrite,
+                        Error *err) {
+    TableFile file;
+    if (!table_create(&file, path, err)) return false;
+    write_rows(file.stream, spectra, columns);
+    return table_commit(&file, true, overwrite, err);
+}
+
+/* POWER.csv, and POWER.cylindrical.csv if there are such bins. */
+static bool write_tables(const Invocation *call, const Telescope *telescope, Error *err) {
+    const char *path = call->output, *extension = strrchr(path, '.');
+    const int stem = extension && strcasecmp(extension, ".csv") == 0 ? extension - path : (int)strlen(path);
+    char beside[PATH_MAX + 32];
+    snprintf(beside, sizeof beside, "%.*s.cylindrical.csv", stem, path);
+    const Spectra *cylindrical = telescope_cylindrical_spectra(telescope);
+    return write_table(path, telescope_spectra(telescope), COLUMNS - CYLINDRICAL_COLUMNS, call->overwrite,
+                       err) &&
+           (cylindrical->count == 0 || write_table(beside, cylindrical, COLUMNS, call->overwrite, err));
+}
+
+static bool stream_slices(const Invocation *call, const InputCone *cone, Telescope *telescope, Error *err) {
+    Progress progress = progress_start("slices", 0, cone->shape.slices, call->quiet);
+    telescope_begin(telescope, cone->noise_seed);
+    bool ok = true;
+    for (int index = cone->shape.slices - 1; ok && index >= 0; index--) {
+        if (telescope_needs_slice(telescope, index)) {
+            const float *slice = cone_reader_slice(cone->reader, index, err);
+            ok = slice && (!stop_requested() || stopped(err));
+            if (ok) telescope_take_slice(telescope, index, slice);
+        }
+        progress_update(&progress, cone->shape.slices - index);
+    }
+    progress_finish(&progress);
+    return ok;
+}
+
+bool write_spectra(const Invocation *call, const InputCone *cone, Error *err) {
+    Telescope *telescope =
+        telescope_create(&call->job->telescope, &call->job->signal.cosmology, cone->shape, err);
+    if (!telescope) return false;
+    telescope_warn_of_empty_bins(telescope);
+    const size_t rows = telescope_spectra(telescope)->count + telescope_cylindrical_spectra(telescope)->count;
+    if (call->dry_run)
+        report_cost(call, (Cost){telescope_bytes(telescope) + cone_reader_bytes(cone->reader), 200.0 * rows,
+                                 0.3 + cone->core_seconds});
+    const bool ok =
+        call->dry_run || (stream_slices(call, cone, telescope, err) && write_tables(call, telescope, err));
+    telescope_destroy(telescope);
+    return ok;
+}

@@ -1,0 +1,159 @@
+#include "binning.h"
+
+#include "dawn21/base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Spherical bins are logarithmic from k_min to k_max. Cylindrical ones are linear from 0 to k_max along both
+ * axes, and hold the modes with |k| < k_max. */
+typedef struct {
+    BinShape shape;
+    const TelescopeConfig *config;
+} Edges;
+
+static int count_bins(Edges edges) {
+    const int per_axis = edges.config->cylindrical_bins;
+    return edges.shape == BINS_SPHERICAL ? edges.config->bins : per_axis * per_axis;
+}
+
+static int find_bin(Edges edges, double k_perp, double k_par) {
+    const TelescopeConfig *config = edges.config;
+    const double k = sqrt(k_perp * k_perp + k_par * k_par);
+    if (k >= config->k_max || (edges.shape == BINS_SPHERICAL && k < config->k_min)) return count_bins(edges);
+    if (edges.shape == BINS_SPHERICAL)
+        return (int)(config->bins * log(k / config->k_min) / log(config->k_max / config->k_min));
+    const int per_axis = config->cylindrical_bins;
+    return per_axis * (int)(per_axis * k_perp / config->k_max) + (int)(per_axis * k_par / config->k_max);
+}
+
+static Bin describe_bin(Edges edges, const Chunk *chunk, int b) {
+    const TelescopeConfig *config = edges.config;
+    Bin bin = {
+        .chunk = chunk->number, .number = b + 1, .z = chunk->z, .slope = config->wedge * chunk->horizon};
+    if (edges.shape == BINS_SPHERICAL) {
+        snprintf(bin.name, sizeof bin.name, "chunk%d_k%d", bin.chunk, bin.number);
+        bin.k_low = config->k_min * pow(config->k_max / config->k_min, (double)b / config->bins);
+        bin.k_high = config->k_min * pow(config->k_max / config->k_min, (b + 1.0) / config->bins);
+        return bin;
+    }
+    const int across = b / config->cylindrical_bins, along = b % config->cylindrical_bins;
+    const double width = config->k_max / config->cylindrical_bins;
+    snprintf(bin.name, sizeof bin.name, "chunk%d_perp%d_par%d", bin.chunk, across + 1, along + 1);
+    bin.k_perp_low = across * width, bin.k_perp_high = (across + 1) * width;
+    bin.k_low = along * width, bin.k_high = (along + 1) * width;
+    return bin;
+}
+
+/* Every mode of a chunk, whether or not it belongs to a wave. The caller frees the counts. */
+static double *count_all_modes(Edges edges, const SkySurvey *survey) {
+    double *counts = NEW(double, count_bins(edges) + 1);
+    const int cells = survey->shape.cells;
+    for (int x = -cells / 2; x < cells - cells / 2; x++)
+        for (int y = -cells / 2; y < cells - cells / 2; y++) {
+            const double k_perp = survey->k_across * sqrt(x * x + y * y);
+            for (int m = harmonics_within(survey, k_perp); m-- > 0;)
+                counts[find_bin(edges, k_perp, m * survey->k_along)] += harmonic_modes(survey, m);
+        }
+    return counts;
+}
+
+/* A variance [mK^2] that is spread over `modes` means <P> = volume variance / modes. */
+static double delta_squared(const SkySurvey *survey, const BinModes *kept, double variance) {
+    const double volume = pow(survey->shape.length, 3) * survey->depth / survey->shape.cells;
+    return kept->k * kept->k * kept->k / (2 * M_PI * M_PI) * volume * variance / kept->modes;
+}
+
+/* Until average(), `k` is a sum over modes and `noise` a variance. */
+static void add_modes(BinModes *kept, double modes, double k, double noise_variance) {
+    kept->modes += modes, kept->k += modes * k, kept->noise += noise_variance;
+}
+
+static void average(const SkySurvey *survey, BinModes *kept) {
+    kept->k /= kept->modes;
+    kept->noise = delta_squared(survey, kept, kept->noise);
+}
+
+static void find_kept_modes(Binning *self, Wedge wedge, const ChunkNoise *noise, int c) {
+    const SkySurvey *survey = self->survey;
+    Bin *bins = self->all + (size_t)c * self->per_chunk;
+    for (int w = 0; w < noise->n_waves; w++) {
+        const double k_perp = survey->waves[w].k_perp;
+        const int outside = first_harmonic_outside(survey, &survey->chunks[c], wedge, k_perp);
+        for (int m = 0; is_measured(noise, w) && m < self->harmonics; m++) {
+            const int b = self->bin_of[(size_t)w * self->harmonics + m];
+            if (b == self->per_chunk) continue;
+            const double modes = 2 * harmonic_modes(survey, m),
+                         k = sqrt(k_perp * k_perp + pow(m * survey->k_along, 2));
+            const double variance =
+                noise->variance[w] * harmonic_modes(survey, m) / survey->depth; /* white */
+            add_modes(&bins[b].nowedge, modes, k, variance);
+            if (m >= outside) add_modes(&bins[b].wedge, modes, k, variance);
+        }
+    }
+}
+
+static void list_filled_bins(Binning *self) {
+    Spectra *spectra = &self->spectra;
+    const size_t all = (size_t)self->survey->n_chunks * self->per_chunk;
+    spectra->bins = NEW(Bin, all);
+    for (size_t i = 0; i < all; i++) {
+        Bin *bin = &self->all[i];
+        if (bin->wedge.modes > 0) {
+            average(self->survey, &bin->nowedge);
+            average(self->survey, &bin->wedge);
+            spectra->bins[spectra->count++] = *bin;
+        }
+        self->first_of_chunk[i / self->per_chunk + 1] = (int)spectra->count;
+    }
+    for (int kind = 0; kind < SPECTRUM_KINDS; kind++) spectra->power[kind] = NEW(double, spectra->count);
+}
+
+Binning binning_create(BinShape shape, const TelescopeConfig *config, const Noise *noise) {
+    const Edges edges = {shape, config};
+    const SkySurvey *survey = noise->survey;
+    Binning self = {
+        .survey = survey, .per_chunk = count_bins(edges), .harmonics = harmonics_within(survey, 0)};
+    self.bin_of = NEW(int16_t, (size_t)noise->n_waves * self.harmonics);
+    self.all = NEW(Bin, (size_t)survey->n_chunks * self.per_chunk);
+    self.variance = NEW(double, (self.per_chunk + 1) * SPECTRUM_KINDS);
+    self.first_of_chunk = NEW(int, survey->n_chunks + 1);
+    for (int w = 0; w < noise->n_waves; w++)
+        for (int m = 0; m < self.harmonics; m++)
+            self.bin_of[(size_t)w * self.harmonics + m] =
+                find_bin(edges, survey->waves[w].k_perp, m * survey->k_along);
+
+    double *all_modes = count_all_modes(edges, survey);
+    for (int c = 0; c < survey->n_chunks; c++) {
+        for (int b = 0; b < self.per_chunk; b++) {
+            Bin *bin = &self.all[(size_t)c * self.per_chunk + b];
+            *bin = describe_bin(edges, &survey->chunks[c], b);
+            bin->modes = all_modes[b];
+        }
+        find_kept_modes(&self, (Wedge){config->wedge, config->buffer}, &noise->chunks[c], c);
+    }
+    free(all_modes);
+    list_filled_bins(&self);
+    return self;
+}
+
+void binning_destroy(Binning *self) {
+    free(self->bin_of);
+    free(self->all);
+    free(self->variance);
+    free(self->first_of_chunk);
+    free(self->spectra.bins);
+    for (int kind = 0; kind < SPECTRUM_KINDS; kind++) free(self->spectra.power[kind]);
+}
+
+void binning_finish_chunk(Binning *self, int c) {
+    for (int i = self->first_of_chunk[c]; i < self->first_of_chunk[c + 1]; i++) {
+        const Bin *bin = &self->spectra.bins[i];
+        const double *variance = self->variance + (bin->number - 1) * SPECTRUM_KINDS;
+        for (int kind = 0; kind < SPECTRUM_KINDS; kind++)
+            self->spectra.power[kind][i] = delta_squared(
+                self->survey, kind <= SPECTRUM_SIGNAL_WEDGE ? &bin->wedge : &bin->nowedge, variance[kind]);
+    }
+    memset(self->variance, 0, (size_t)(self->per_chunk + 1) * SPECTRUM_KINDS * sizeof(double));
+}

@@ -1,0 +1,30 @@
+/* binning.h: averages of power over bins of k.
+ *   Delta^2 = <k>^3 <P> / (2 pi^2),   where both means run over the modes that are kept. */
+#pragma once
+
+#include "dawn21/telescope/telescope.h"
+#include "noise.h"
+
+typedef enum { BINS_SPHERICAL, BINS_CYLINDRICAL, BIN_SHAPES } BinShape;
+
+typedef struct {
+    const SkySurvey *survey; /* borrowed */
+    int per_chunk;           /* bins, the empty ones included */
+    int harmonics;
+    int16_t *bin_of;     /* [wave][harmonic]; per_chunk for a mode in no bin */
+    Bin *all;            /* [chunk][per_chunk] */
+    double *variance;    /* [per_chunk + 1][SPECTRUM_KINDS] of the chunk at hand [mK^2] */
+    int *first_of_chunk; /* in `spectra`, [chunks + 1] */
+    Spectra spectra;
+} Binning;
+
+Binning binning_create(BinShape shape, const TelescopeConfig *config, const Noise *noise);
+void binning_destroy(Binning *binning);
+
+/* Where a mode's variance is to be added, by SpectrumKind. */
+static inline double *binning_sums(const Binning *binning, int wave, int harmonic) {
+    return binning->variance + SPECTRUM_KINDS * binning->bin_of[(size_t)wave * binning->harmonics + harmonic];
+}
+
+/* Turns the sums into the spectra of chunk c, and clears them. */
+void binning_finish_chunk(Binning *binning, int c);

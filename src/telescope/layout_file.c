@@ -1,0 +1,138 @@
+/* Station files. Columns are found by name, or without a header by their order. */
+#include "layout.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+
+#include <math.h>
+
+enum { STATIONS_MAX = 5000 };
+static const double FARTHEST = 1e6; /* [m] */
+
+typedef struct {
+    int east, north, up; /* or longitude, latitude and height; -1 if absent */
+    bool in_degrees;
+} Coordinates;
+
+static Coordinates columns_by_name(const Table *table) {
+    const int up = table_find(table, "up u z height altitude alt elevation");
+    const Coordinates local = {table_find(table, "east easting e x"), table_find(table, "north northing n y"),
+                               up, false};
+    if (local.east >= 0 && local.north >= 0) return local;
+    return (Coordinates){table_find(table, "longitude long lon"), table_find(table, "latitude lat"), up,
+                         true};
+}
+
+static double spread(const Table *table, size_t column) {
+    double low = INFINITY, high = -INFINITY;
+    for (size_t i = 0; i < table->rows; i++)
+        low = fmin(low, table_at(table, i, column)), high = fmax(high, table_at(table, i, column));
+    return high - low;
+}
+
+/* Names or serial numbers. */
+static bool identifies_stations(const Table *table, size_t column) {
+    bool named = false, numbered = true;
+    for (size_t i = 0; i < table->rows; i++) {
+        const double value = table_at(table, i, column);
+        named = named || isnan(value);
+        numbered = numbered && value == rint(value) && (i == 0 || value > table_at(table, i - 1, column));
+    }
+    return (named && isnan(table_at(table, 0, column))) || (numbered && column == 0 && table->columns > 3);
+}
+
+/* No array is under 5 m across, and none over 5 degrees. */
+static Coordinates columns_by_order(const Table *table) {
+    int found[3] = {-1, -1, -1};
+    size_t count = 0;
+    for (size_t j = 0; j < table->columns; j++)
+        if (!identifies_stations(table, j) && count++ < COUNT_OF(found)) found[count - 1] = (int)j;
+    if (count < 2 || count > 3) return (Coordinates){-1, -1, -1, false};
+    return (Coordinates){found[0], found[1], found[2],
+                         spread(table, found[0]) < 5 && spread(table, found[1]) < 5};
+}
+
+static bool find_columns(const Table *table, Coordinates *columns, Error *err) {
+    *columns = table->names ? columns_by_name(table) : columns_by_order(table);
+    if (columns->east < 0 || columns->north < 0)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: a station file needs the columns east, north and up [m], or longitude and latitude "
+                    "[degrees]; %s",
+                    table->path,
+                    table->names ? "its header names neither" : "add a header to say which they are");
+    if (!columns->in_degrees && spread(table, columns->east) < 5 && spread(table, columns->north) < 5)
+        return FAIL(err, ERROR_INPUT, "%s: all stations lie within 5 m; east and north must be in metres",
+                    table->path);
+    return table_check_column(table, columns->east, err) && table_check_column(table, columns->north, err) &&
+           (columns->up < 0 || table_check_column(table, columns->up, err));
+}
+
+/* On the WGS84 ellipsoid; the longitude counts from the local meridian. */
+static Position position_from_geodetic(double longitude, double latitude, double height) {
+    const double equator = 6378137, eccentricity_squared = 6.69437999014e-3;
+    const double normal = equator / sqrt(1 - eccentricity_squared * pow(sin(latitude), 2));
+    const double from_axis = (normal + height) * cos(latitude);
+    return (Position){from_axis * cos(longitude), from_axis * sin(longitude),
+                      (normal * (1 - eccentricity_squared) + height) * sin(latitude)};
+}
+
+/* The SKA Observatory's lists have a row C0, which is the centre of the array and not a station. */
+static bool is_centre(const Table *table, size_t row) {
+    return table->labels[row] && table_names_match(table->labels[row], "C0");
+}
+
+static double central_longitude(const Table *table, size_t column) {
+    double sum = 0;
+    for (size_t i = 0; i < table->rows; i++) {
+        if (is_centre(table, i)) return table_at(table, i, column);
+        sum += table_at(table, i, column);
+    }
+    return sum / table->rows;
+}
+
+static bool check_row(const Table *table, Coordinates columns, size_t row, Error *err) {
+    const double east = table_at(table, row, columns.east), north = table_at(table, row, columns.north);
+    if (columns.in_degrees && (fabs(east) > 360 || fabs(north) > 90))
+        return FAIL(err, ERROR_INPUT, "%s: line %zu: %g and %g are not a longitude and a latitude in degrees",
+                    table->path, table->lines[row], east, north);
+    if (hypot(hypot(east, north), columns.up < 0 ? 0 : table_at(table, row, columns.up)) > FARTHEST)
+        return FAIL(
+            err, ERROR_INPUT,
+            "%s: line %zu: the station is over 1000 km away; give east, north and up from the array's centre",
+            table->path, table->lines[row]);
+    for (size_t i = 0; i < row; i++)
+        if (table_at(table, i, columns.east) == east && table_at(table, i, columns.north) == north &&
+            !is_centre(table, i))
+            return FAIL(err, ERROR_INPUT, "%s: lines %zu and %zu put two stations in one place", table->path,
+                        table->lines[i], table->lines[row]);
+    return true;
+}
+
+static bool take_stations(const Table *table, Layout *layout, Error *err) {
+    Coordinates columns;
+    if (table->rows < 2 || table->rows > STATIONS_MAX)
+        return FAIL(err, ERROR_INPUT, "%s: lists %zu stations; there must be 2 to %d", table->path,
+                    table->rows, STATIONS_MAX);
+    if (!find_columns(table, &columns, err)) return false;
+    const double meridian = central_longitude(table, columns.east);
+    for (size_t i = 0; i < table->rows; i++) {
+        if (is_centre(table, i)) continue;
+        if (!check_row(table, columns, i, err)) return false;
+        const double east = table_at(table, i, columns.east), north = table_at(table, i, columns.north);
+        const double up = columns.up < 0 ? 0 : table_at(table, i, columns.up);
+        layout->stations[layout->count++] =
+            columns.in_degrees ? position_from_geodetic((east - meridian) * DEGREES, north * DEGREES, up)
+                               : position_from_local(east, north, up);
+    }
+    return true;
+}
+
+bool layout_read(const char *path, Layout *layout, Error *err) {
+    Table table;
+    if (!table_read(path, TABLE_TEXT, &table, err)) return false;
+    *layout = (Layout){.stations = NEW(Position, table.rows)};
+    const bool ok = take_stations(&table, layout, err);
+    if (!ok) free(layout->stations);
+    table_free(&table);
+    return ok;
+}
