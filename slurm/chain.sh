@@ -69,10 +69,10 @@ launch() {
     "${launcher[@]}" "$program" run "$1" --job="$folder/slurm/job.ini" "${arguments[@]}" --output="$folder" &
     step=$!
     trap 'kill -USR1 "$step"' USR1
-    while true; do # a signal ends `wait` early, and then leaves `ended` unset
-        wait -n -p ended "$step"
+    while true; do # a signal ends `wait` early
+        wait "$step"
         status=$?
-        [[ -v ended || $status -le 128 ]] && return "$status"
+        kill -0 "$step" 2>/dev/null || return "$status"
     done
 }
 
