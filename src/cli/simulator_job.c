@@ -1,0 +1,26 @@
+#include "simulator_job.h"
+
+Simulator *job_simulator(const Invocation *call, const char *database, Error *err) {
+    const Job *job = call->job;
+    const SimulatorConfig config = {.campaign = &job->campaign,
+                                    .signal = &job->signal,
+                                    .astro = &job->astro,
+                                    .telescope = &job->telescope,
+                                    .prior = &job->prior,
+                                    .settings = &job->settings,
+                                    .database = database};
+    Simulator *simulator = simulator_create(&config, err);
+    if (ranks_agree(call->ranks, simulator != NULL, err)) return simulator;
+    simulator_destroy(simulator);
+    return NULL;
+}
+
+Scheduler job_scheduler(const Invocation *call) {
+    const Scheduler scheduler = scheduler_create(call->ranks, call->job->campaign.ranks_per_simulation);
+    const int idle = call->ranks.size - scheduler.has_master - scheduler.groups * scheduler.group_size;
+    if (idle && is_root(call->ranks))
+        warning(
+            "%d rank(s) stay idle; use a multiple of campaign.ranks_per_simulation, plus one for the master",
+            idle);
+    return scheduler;
+}
