@@ -8,9 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-#pragma weak is_database
-#pragma weak observe_database
-
 static const double SECONDS_PER_CELL = 2e-9;
 
 /* The file's, unless the user says otherwise. */
@@ -77,7 +74,7 @@ static bool observe_file(const Invocation *call, Error *err) {
 }
 
 static bool run(const Invocation *call, Error *err) {
-    if (is_database && is_database(call->inputs[0])) return observe_database(call, err);
+    if (is_database(call->inputs[0])) return observe_database(call, err);
     return ranks_agree(call->ranks, !is_root(call->ranks) || observe_file(call, err), err);
 }
 
