@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-enum { ROWS = 2000, ROW_BYTES = 250000 }; /* about a full-size row with its modes */
+enum { ROWS = 2000, ROW_BYTES = 114000 }; /* a full-size row with its modes */
 
 static bool describe(void *context, DataFile *file, Error *err) {
     (void)context, (void)file, (void)err;
