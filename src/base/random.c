@@ -12,6 +12,16 @@ uint64_t seed_derive(uint64_t seed, const char *purpose, uint64_t index) {
     return philox4x64((philox4x64_ctr_t){{index}}, key).v[0];
 }
 
+uint64_t seed_from_values(uint64_t seed, const double *values, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        uint64_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        seed = (seed ^ bits) * 0x9e3779b97f4a7c15;
+        seed ^= seed >> 32;
+    }
+    return seed_derive(seed, "values", n);
+}
+
 Rng rng_stream(uint64_t seed, const char *purpose, uint64_t index) {
     return (Rng){.key = seed_derive(seed, purpose, index)};
 }

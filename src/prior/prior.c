@@ -122,22 +122,14 @@ bool prior_contains(const Prior *prior, const double *theta) {
     return true;
 }
 
-static uint64_t mix_in(uint64_t hash, const double *values, size_t n) {
-    for (size_t i = 0; i < n; i++) {
-        uint64_t bits;
-        memcpy(&bits, &values[i], sizeof bits);
-        hash = seed_derive(hash, "", bits);
-    }
-    return hash;
-}
-
 uint64_t prior_fingerprint(const Prior *prior) {
     const Kernels *kernels = &prior->kernels;
     uint64_t hash = 0;
     for (size_t j = 0; j < prior->size; j++) hash = seed_derive(hash, prior->names[j], j);
-    hash = mix_in(mix_in(hash, prior->low, prior->size), prior->high, prior->size);
-    hash = mix_in(mix_in(hash, kernels->width, prior->size), kernels->weights, kernels->count);
-    return mix_in(hash, kernels->centres, kernels->count * prior->size);
+    hash = seed_from_values(seed_from_values(hash, prior->low, prior->size), prior->high, prior->size);
+    hash = seed_from_values(seed_from_values(hash, kernels->width, prior->size), kernels->weights,
+                            kernels->count);
+    return seed_from_values(hash, kernels->centres, kernels->count * prior->size);
 }
 
 static size_t draw_kernel(const Prior *prior, Rng *rng) {

@@ -7,6 +7,8 @@
 
 /* A new seed that is independent for every (seed, purpose, index), such as (seed, "noise", row). */
 uint64_t seed_derive(uint64_t seed, const char *purpose, uint64_t index);
+/* Likewise for every list of values, which makes it their fingerprint. */
+uint64_t seed_from_values(uint64_t seed, const double *values, size_t n);
 
 typedef struct { /* plain bytes, so that a checkpoint can hold it */
     uint64_t key, block;

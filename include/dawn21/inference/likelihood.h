@@ -5,9 +5,16 @@
 
 #include <stddef.h>
 
-/* The likelihood of one observation, as a function of the parameters. */
-typedef struct {
-    /* Fills log_like[n] [nats] for theta[n][parameters], all inside the prior. -INFINITY rules a point out. */
-    bool (*evaluate)(void *context, size_t n, const double *theta, double *log_like, Error *err);
-    void *context; /* borrowed */
-} Likelihood;
+typedef struct Likelihood Likelihood;
+struct Likelihood {
+    /* Fills log_like[n] [nats] for theta[n][parameters], all in the prior. -INFINITY rules a point out. */
+    bool (*evaluate)(const Likelihood *self, size_t n, const double *theta, double *log_like, Error *err);
+    void *context;             /* borrowed */
+    const double *observation; /* borrowed. A copy with another observation is that one's likelihood */
+};
+
+/* These leave the observation to the caller. classic.h has one more. */
+struct Model;
+struct Simulator;
+Likelihood learned_likelihood(struct Model *model);
+Likelihood exact_likelihood(struct Simulator *simulator); /* which must have a log_likelihood */

@@ -1,0 +1,48 @@
+/* sampler.h: importance nested sampling (Feroz et al. 2019; Lange 2023; Williams, Veitch & Messenger 2023).
+ *
+ * 1. Descent. The live points are those of highest likelihood. A mixture fitted to them, with components for
+ *    each mode and bend, proposes a batch, and the likelihood threshold rises. Every point is weighted by the
+ *    density with which it was really drawn, so a poor fit costs time and not accuracy.
+ * 2. Harvest. A last mixture is fitted to the posterior and frozen. Fresh draws from it give the evidence by
+ *    importance sampling, and independent, distinct samples by rejection.
+ *
+ * A run is a function of the seed and the likelihood's values alone. Nothing here is collective. */
+#pragma once
+
+#include "dawn21/inference/likelihood.h"
+#include "dawn21/prior/prior.h"
+
+enum { SAMPLER_MAX_PARAMETERS = 64 };
+
+typedef struct {
+    size_t samples;
+    size_t live_points; /* at least; more are kept for many parameters or many modes */
+    size_t max_evaluations;
+    uint64_t seed;
+} SamplerPlan;
+
+typedef struct {
+    size_t n, n_theta;
+    double *samples;                     /* [n][n_theta], of equal weight and in random order */
+    double *log_density;                 /* [n]: of the likelihood times the prior */
+    double best[SAMPLER_MAX_PARAMETERS]; /* the point of highest likelihood that was met */
+    double log_evidence, log_evidence_error;
+    double effective_draws; /* Kish's effective size of the draws behind the evidence; at least n */
+    size_t evaluations;
+} Posterior;
+
+/* Whether the prior has few enough parameters. */
+bool sampler_accepts(const Prior *prior, Error *err);
+/* What a smooth posterior of a few parameters takes. */
+double sampler_usual_evaluations(SamplerPlan plan);
+
+/* Fails with the likelihood's error, with ERROR_STOPPED after a stop signal, or with the reason why
+ * max_evaluations were not enough. */
+bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan plan, Posterior *posterior,
+                      Error *err);
+void posterior_free(Posterior *posterior);
+
+typedef struct {
+    char text[400];
+} ThetaText;
+ThetaText theta_text(const Prior *prior, const double *theta); /* such as "a = 1.5, b = -2" */

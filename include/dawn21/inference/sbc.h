@@ -1,0 +1,53 @@
+/* sbc.h: simulation-based calibration (Talts et al. 2018), and joint coverage by TARP (Lemos et al. 2023).
+ * A case is a row drawn from the prior. Its true parameters are ranked among RANK_DRAWS independent draws
+ * from the posterior of its data. The result depends on the seed and the row alone. */
+#pragma once
+
+#include "dawn21/base/settings.h"
+#include "dawn21/inference/config.h"
+#include "dawn21/inference/sampler.h"
+#include "dawn21/inference/uniformity.h"
+#include "dawn21/nde/source.h"
+#include "dawn21/parallel/ranks.h"
+
+#define SBC_KIND "sbc"
+
+typedef struct { /* all borrowed, and the same on every rank */
+    const SbcConfig *config;
+    const Prior *prior;
+    Likelihood likelihood;
+    uint64_t fingerprint;      /* of the likelihood; no other one resumes its file */
+    double evaluation_seconds; /* of the likelihood at one point, roughly */
+    const Examples *cases;
+    size_t n_data;
+    uint64_t seed;
+
+    const char *path;
+    const Settings *settings; /* recorded in the file; they must include [sbc] */
+    bool overwrite, quiet;
+} Sbc;
+
+typedef struct {
+    size_t evaluations;
+    RankHistogram ranks[SAMPLER_MAX_PARAMETERS];
+    RankHistogram tarp; /* of the draws that lie closer than the truth to a random point */
+} SbcTally;
+
+/* Collective. Creates, resumes or extends the file. A case that the sampler gives up on is recorded as
+ * failed.
+ */
+bool sbc_run(Ranks ranks, const Sbc *sbc, Error *err);
+
+typedef struct {
+    double bytes_per_rank, disk_bytes, core_seconds;
+} SbcCost;
+/* The rest are not collective. This one fails if the path, which may be NULL, cannot be resumed. */
+bool sbc_plan(const Sbc *sbc, SbcCost *cost, Error *err);
+
+/* Tallies the finished cases of the file. */
+bool sbc_read(const Sbc *sbc, SbcTally *tally, Error *err);
+/* A verdict for each parameter, and one for all together. */
+void sbc_print(const Sbc *sbc, const SbcTally *tally, FILE *out);
+
+/* The first parameter whose true values are plainly not draws from the prior, or -1. */
+int sbc_parameter_unlike_prior(const Sbc *sbc);

@@ -1,0 +1,93 @@
+#include "likelihood_job.h"
+
+#include "dawn21/inference/fiducial.h"
+#include "dawn21/inference/sampler.h"
+#include "dawn21/prior/astro_prior.h"
+#include "dawn21/store/provenance.h"
+
+#include <string.h>
+
+/* What a likelihood is a likelihood of; what is only assumed; and what shapes a prior within its ranges. */
+#define EXPERIMENT_KEYS "box. cosmology. physics. telescope. campaign.simulator"
+#define ASSUMED_KEYS "astro. prior."
+#define PRIOR_SHAPE_KEYS "prior. -prior.ranges -prior.parameters"
+
+static bool any_given(const Settings *settings, const char *keys) {
+    for (size_t i = 0; i < settings->count; i++)
+        if (settings->items[i].given && keys_select(keys, settings->items[i].key)) return true;
+    return false;
+}
+
+/* A job that merely repeats the settings of training keeps the stored prior, and needs no new fit. */
+static Prior *prior_for_model(const NamedLikelihood *named, const Job *job, Error *err) {
+    const Prior *trained = model_prior(named->model);
+    const Settings *settings = &job->settings;
+    if (!provenance_agrees(named->file, settings, "prior.parameters", err)) return NULL;
+    const bool repeats =
+        !prior_is_flat(trained) && provenance_agrees(named->file, settings, PRIOR_SHAPE_KEYS, &(Error){0});
+    PriorConfig config = job->prior;
+    if (!settings_given(settings, "prior.ranges")) *config.ranges = 0; /* the stored box has them */
+    return astro_prior_replace(trained, &config, any_given(settings, PRIOR_SHAPE_KEYS) && !repeats,
+                               &job->signal.cosmology, &job->astro, err);
+}
+
+static bool open_model(NamedLikelihood *named, const char *path, const Job *job, Error *err) {
+    static const double SECONDS_PER_WEIGHT = 1.5e-11;
+    Shape weights;
+    named->model = model_load(path, err);
+    if (!named->model || !dataset_shape(named->file, "/weights", &weights, err)) return false;
+    const Columns *columns = model_columns(named->model);
+    named->n_data = columns->n_data;
+    named->data_names = (const Name *)columns->names + columns->n_theta;
+    named->likelihood = learned_likelihood(named->model);
+    named->fingerprint = model_fingerprint(named->model);
+    named->evaluation_seconds = SECONDS_PER_WEIGHT * shape_count(weights);
+    named->bytes = 2.0 * sizeof(float) * shape_count(weights);
+    return (named->prior = prior_for_model(named, job, err));
+}
+
+static bool open_simulator(NamedLikelihood *named, const Job *job, Error *err) {
+    const SimulatorConfig config = {&job->campaign, &job->signal,   &job->astro, &job->telescope,
+                                    &job->prior,    &job->settings, NULL};
+    Simulator *simulator = named->simulator = simulator_create(&config, err);
+    if (!simulator) return false;
+    named->prior = prior_copy(simulator->prior);
+    named->n_data = simulator->n_data;
+    named->data_names = (const Name *)simulator->data_names;
+    named->evaluation_seconds = simulator->core_seconds;
+    named->bytes = simulator->bytes_per_rank;
+    if (named->file) return true;
+    named->likelihood = exact_likelihood(simulator);
+    named->fingerprint = job->campaign.simulator;
+    return simulator->log_likelihood ||
+           FAIL(err, ERROR_INPUT, EXACT_INPUT ": this campaign.simulator has no formula for its likelihood");
+}
+
+static bool open_file(NamedLikelihood *named, const char *path, Job *job, Error *err) {
+    named->file = datafile_open(path, err);
+    if (!named->file) return false;
+    const bool classic = provenance_is(named->file, FIDUCIAL_KIND);
+    if (!provenance_adopt(named->file, &job->settings, EXPERIMENT_KEYS " " ASSUMED_KEYS, err)) return false;
+    if (!classic) return open_model(named, path, job, err);
+    if (!attribute_exists(named->file, "/", "model_seed"))
+        return FAIL(err, ERROR_INPUT,
+                    "%s: has no model seed, since its ensemble did not come from a campaign", path);
+    return provenance_agrees(named->file, &job->settings, EXPERIMENT_KEYS, err) &&
+           open_simulator(named, job, err);
+}
+
+bool named_likelihood_open(NamedLikelihood *named, const Invocation *call, Error *err) {
+    const char *input = call->inputs[0];
+    *named = (NamedLikelihood){0};
+    if (!(strcmp(input, EXACT_INPUT) == 0 ? open_simulator(named, call->job, err)
+                                          : open_file(named, input, call->job, err)))
+        return false;
+    return sampler_accepts(named->prior, err) || FAIL_IN(err, "%s", input);
+}
+
+void named_likelihood_close(NamedLikelihood *named) {
+    model_free(named->model);
+    if (named->simulator) simulator_destroy(named->simulator);
+    datafile_close(named->file);
+    prior_free(named->prior);
+}

@@ -1,0 +1,33 @@
+/* likelihood_job.h: the likelihood that the first input of infer or sbc names, and the prior to go with it.
+ */
+#pragma once
+
+#include "command.h"
+
+#include "dawn21/campaign/simulator.h"
+#include "dawn21/inference/likelihood.h"
+#include "dawn21/nde/model.h"
+
+/* The word that stands for the simulator's own formula. */
+#define EXACT_INPUT "exact"
+
+typedef struct {
+    Model *model;         /* for a model file */
+    Simulator *simulator; /* for EXACT_INPUT and for a fiducial file */
+    DataFile *file;       /* the model file or the fiducial file */
+
+    Prior *prior; /* the model's or the simulator's, unless the job asks for another */
+    size_t n_data;
+    const Name *data_names;
+    Likelihood likelihood; /* without an observation. A fiducial file's comes from classic.h instead */
+    uint64_t fingerprint;
+    double evaluation_seconds, bytes; /* roughly */
+} NamedLikelihood;
+
+/* Not collective. The job takes on the settings behind the file. Close the result even if this fails. */
+bool named_likelihood_open(NamedLikelihood *named, const Invocation *call, Error *err);
+void named_likelihood_close(NamedLikelihood *named);
+
+static inline bool is_classic(const NamedLikelihood *named) {
+    return named->file && named->simulator;
+}

@@ -1,0 +1,26 @@
+#include "dawn21/inference/likelihood.h"
+
+#include "dawn21/campaign/simulator.h"
+#include "dawn21/nde/model.h"
+
+static bool ask_model(const Likelihood *self, size_t n, const double *theta, double *log_like, Error *err) {
+    (void)err;
+    model_log_likelihood(self->context, theta, n, self->observation, 1, log_like);
+    return true;
+}
+
+Likelihood learned_likelihood(Model *model) {
+    return (Likelihood){.evaluate = ask_model, .context = model};
+}
+
+static bool ask_formula(const Likelihood *self, size_t n, const double *theta, double *log_like, Error *err) {
+    (void)err;
+    const Simulator *simulator = self->context;
+    for (size_t i = 0; i < n; i++)
+        log_like[i] = simulator->log_likelihood(theta + i * simulator->prior->size, self->observation);
+    return true;
+}
+
+Likelihood exact_likelihood(Simulator *simulator) {
+    return (Likelihood){.evaluate = ask_formula, .context = simulator};
+}

@@ -1,0 +1,176 @@
+#include "dawn21/inference/observation.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+#include "dawn21/inference/fiducial.h"
+#include "dawn21/store/provenance.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct { /* one value of the file */
+    double value;
+    const char *name;    /* borrowed; NULL if it has none */
+    size_t line, column; /* from 1 */
+} Entry;
+
+typedef struct {
+    const char *path;
+    size_t count;
+    Entry *entries;
+} Entries;
+
+static const size_t NOWHERE = SIZE_MAX;
+
+/* data_7 is not a name but a position, 6. */
+static size_t numbered_position(const char *name) {
+    if (strncasecmp(name, "data", 4) != 0) return NOWHERE;
+    const char *digits = name + 4 + strspn(name + 4, "_- ");
+    return digits[strspn(digits, "0123456789")] ? NOWHERE : strtoul(digits, NULL, 10) - 1;
+}
+
+static bool is_real_name(const char *name) {
+    return name && *name && numbered_position(name) == NOWHERE;
+}
+
+/* The search starts at `guess`, so that a file in the right order takes no search at all. */
+static size_t named_position(const char *name, size_t guess, size_t n, const Name *names) {
+    for (size_t j = 0; name && j < n; j++)
+        if (table_names_match(name, names[(guess + j) % n])) return (guess + j) % n;
+    return NOWHERE;
+}
+
+/* Fills taken[n] with the entries that have those names. */
+static bool match_names(Entries file, size_t n, const Name *names, const Entry **taken, size_t *matched,
+                        Error *err) {
+    for (size_t i = 0; i < file.count; i++) {
+        const size_t j = named_position(file.entries[i].name, i, n, names);
+        if (j == NOWHERE) continue;
+        if (taken[j]) return FAIL(err, ERROR_INPUT, "%s: has %s twice", file.path, names[j]);
+        taken[j] = &file.entries[i];
+        ++*matched;
+    }
+    return true;
+}
+
+/* Fills the rest of taken[n], from a file of exactly n entries. */
+static bool match_positions(Entries file, const Name *names, const Entry **taken, Error *err) {
+    const size_t n = file.count;
+    bool numbered = true, warned = false;
+    for (size_t i = 0; i < n; i++)
+        numbered &= file.entries[i].name && numbered_position(file.entries[i].name) < n;
+    for (size_t i = 0; i < n; i++) {
+        const Entry *entry = &file.entries[i];
+        if (named_position(entry->name, i, n, names) != NOWHERE) continue;
+        const size_t j = numbered ? numbered_position(entry->name) : i;
+        if (taken[j])
+            return FAIL(
+                err, ERROR_INPUT,
+                "%s: value %zu, '%s', has no name that the likelihood knows, and its place is taken by %s",
+                file.path, i + 1, entry->name ? entry->name : "", taken[j]->name);
+        if (!warned && is_real_name(entry->name) && is_real_name(names[j])) {
+            warning("%s: '%s' is not a name that the likelihood knows; by its position it is taken for %s",
+                    file.path, entry->name, names[j]);
+            warned = true;
+        }
+        taken[j] = entry;
+    }
+    return true;
+}
+
+static bool refuse_count(Entries file, size_t n, const Name *names, const Entry **taken, size_t matched,
+                         Error *err) {
+    size_t missing = 0;
+    while (taken[missing]) missing++;
+    return FAIL(err, ERROR_INPUT, "%s: has %zu values, but the likelihood takes %zu%s%s", file.path,
+                file.count, n, matched ? "; the first one missing is " : "", matched ? names[missing] : "");
+}
+
+static bool arrange(Entries file, size_t n, const Name *names, double *values, Error *err) {
+    const Entry **taken = NEW(const Entry *, n);
+    size_t matched = 0;
+    bool ok = match_names(file, n, names, taken, &matched, err);
+    if (ok && matched < n)
+        ok = file.count == n ? match_positions(file, names, taken, err)
+                             : refuse_count(file, n, names, taken, matched, err);
+    for (size_t j = 0; ok && j < n; j++) {
+        values[j] = taken[j]->value;
+        if (!isfinite(values[j]))
+            ok = FAIL(err, ERROR_INPUT, "%s: line %zu, column %zu: %s must be a finite number", file.path,
+                      taken[j]->line, taken[j]->column, names[j]);
+    }
+    free(taken);
+    return ok;
+}
+
+/* The column that holds the observation: the one so named, or else the only one with numbers. -1 if none. */
+static int value_column(const Table *table) {
+    int column = table_column(table, "observed");
+    if (column >= 0) return column;
+    for (size_t j = 0; j < table->columns; j++) {
+        bool has_number = false;
+        for (size_t i = 0; i < table->rows; i++) has_number |= isfinite(table_at(table, i, j));
+        if (has_number && column >= 0) return -1;
+        if (has_number) column = j;
+    }
+    return column;
+}
+
+/* The table that `observe` writes names its bins by two numbers. */
+static void name_bins(Table *table) {
+    const int chunk = table_column(table, "chunk"), k_bin = table_column(table, "k_bin");
+    for (size_t i = 0; chunk >= 0 && k_bin >= 0 && i < table->rows; i++) {
+        free(table->labels[i]);
+        table->labels[i] = NEW(char, NAME_SIZE);
+        snprintf(table->labels[i], NAME_SIZE, "chunk%g_k%g", table_at(table, i, chunk),
+                 table_at(table, i, k_bin));
+    }
+}
+
+static bool list_entries(const Table *table, Entries *file, Error *err) {
+    const int column = value_column(table);
+    const bool is_row = table->rows == 1 && table_column(table, "observed") < 0;
+    if (!is_row && column < 0)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: has %zu rows of %zu columns, but an observation is one row, one column, or a table "
+                    "with a column named 'observed'",
+                    file->path, table->rows, table->columns);
+    file->entries = NEW(Entry, table->rows + table->columns);
+    for (size_t i = 0; !is_row && i < table->rows; i++)
+        file->entries[file->count++] =
+            (Entry){table_at(table, i, column), table->labels[i], table->lines[i], column + 1};
+    for (size_t j = 0; is_row && j < table->columns; j++)
+        file->entries[file->count++] =
+            (Entry){table_at(table, 0, j), table->names ? table->names[j] : NULL, table->lines[0], j + 1};
+    return true;
+}
+
+static bool read_text(const char *path, size_t n, const Name *names, double *values, Error *err) {
+    Table table;
+    if (!table_read(path, TABLE_TEXT, &table, err)) return false;
+    name_bins(&table);
+    Entries file = {.path = path};
+    const bool ok = list_entries(&table, &file, err) && arrange(file, n, names, values, err);
+    free(file.entries);
+    table_free(&table);
+    return ok;
+}
+
+static bool read_fiducial(const char *path, size_t n, const Name *names, double *values, Error *err) {
+    DataFile *fiducial = provenance_open(path, FIDUCIAL_KIND, err);
+    Name *own = NEW(Name, n);
+    bool ok = fiducial && dataset_read(fiducial, "/observation", VALUE_DOUBLE, SHAPE(n), values, err);
+    const bool named = ok && attribute_exists(fiducial, "/observation", "names");
+    ok = ok && (!named || attribute_read_names(fiducial, "/observation", "names", n, own, err));
+    Entries file = {path, n, NEW(Entry, n)};
+    for (size_t j = 0; ok && j < n; j++) file.entries[j] = (Entry){.value = values[j], .name = own[j]};
+    ok = ok && arrange(file, n, names, values, err);
+    free(file.entries);
+    free(own);
+    datafile_close(fiducial);
+    return ok;
+}
+
+bool observation_read(const char *path, size_t n, const Name *names, double *values, Error *err) {
+    return (datafile_is_hdf5(path) ? read_fiducial : read_text)(path, n, names, values, err);
+}

@@ -1,0 +1,117 @@
+#include "points.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/vector_math.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_statistics_double.h>
+#include <string.h>
+
+static size_t row_count(const Points *points) {
+    return 2 * points->dim + 4;
+}
+
+static double *row_of(const Points *points, size_t row) {
+    return points->rows + row * points->capacity;
+}
+
+void points_free(Points *points) {
+    free(points->rows);
+    *points = (Points){.dim = points->dim};
+}
+
+static void copy_rows(Points *to, size_t offset, const Points *from) {
+    for (size_t row = 0; from->n > 0 && row < row_count(from); row++)
+        memcpy(row_of(to, row) + offset, row_of(from, row), from->n * sizeof(double));
+}
+
+static void reserve(Points *points, size_t capacity) {
+    if (points->rows && capacity <= points->capacity) return;
+    Points grown = *points;
+    grown.capacity = ((capacity + points->capacity / 2) / POINTS_BLOCK + 1) * POINTS_BLOCK;
+    grown.rows = NEW(double, row_count(points) * grown.capacity);
+    grown.log_like = row_of(&grown, 2 * grown.dim);
+    grown.log_prior = row_of(&grown, 2 * grown.dim + 1);
+    grown.log_drawn = row_of(&grown, 2 * grown.dim + 2);
+    grown.weight = row_of(&grown, 2 * grown.dim + 3);
+    copy_rows(&grown, 0, points);
+    free(points->rows);
+    *points = grown;
+}
+
+void points_add(Points *points, Chart chart, const double *coordinates) {
+    reserve(points, points->n + 1);
+    for (size_t a = 0; a < points->dim; a++) {
+        const double x = coordinates[a], u = chart_uses_z(chart, a) ? erfc(-x * M_SQRT1_2) / 2 : x;
+        if (!(u > 0 && u < 1)) return;
+        row_of(points, a)[points->n] = u;
+        row_of(points, points->dim + a)[points->n] = chart_uses_z(chart, a) ? x : gsl_cdf_ugaussian_Pinv(u);
+    }
+    points->n++;
+}
+
+void points_append(Points *points, const Points *more) {
+    reserve(points, points->n + more->n);
+    copy_rows(points, points->n, more);
+    points->n += more->n;
+}
+
+static Points points_on_side(const Points *points, const double *key, double threshold, bool above) {
+    size_t *chosen = NEW(size_t, points->n + 1), count = 0;
+    for (size_t i = 0; i < points->n; i++) {
+        chosen[count] = i;
+        count += (key[i] > threshold) == above;
+    }
+    Points side = {.dim = points->dim};
+    reserve(&side, count);
+    side.n = count;
+    for (size_t row = 0; row < row_count(points); row++) {
+        const double *from = row_of(points, row);
+        double *to = row_of(&side, row);
+        for (size_t i = 0; i < count; i++) to[i] = from[chosen[i]];
+    }
+    free(chosen);
+    return side;
+}
+
+Points points_above(const Points *points, const double *key, double threshold) {
+    return points_on_side(points, key, threshold, true);
+}
+
+Points points_not_above(const Points *points, const double *key, double threshold) {
+    return points_on_side(points, key, threshold, false);
+}
+
+WeightTotals weight_totals(const double *weight, size_t n) {
+    double sum = 0, squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
+    for (size_t i = 0; i < n; i++) {
+        sum += weight[i];
+        squares += weight[i] * weight[i];
+    }
+    return (WeightTotals){sum, squares > 0 ? sum * sum / squares : 0};
+}
+
+double points_weigh(Points *points, Integrand integrand) {
+    const double NEGLIGIBLE = -300; /* keeps exp() off its slow path, and squares above zero */
+    const size_t n = points->n;
+    double *weight = points->weight, peak = -INFINITY;
+    for (size_t i = 0; i < n; i++) {
+        weight[i] = points->log_prior[i] - points->log_drawn[i] +
+                    (integrand == INTEGRAND_POSTERIOR ? points->log_like[i] : 0);
+        peak = weight[i] > peak ? weight[i] : peak;
+    }
+    for (size_t i = 0; i < n; i++) weight[i] = weight[i] - peak > NEGLIGIBLE ? weight[i] - peak : NEGLIGIBLE;
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) weight[i] = exp(weight[i]);
+    const double sum = weight_totals(weight, n).sum;
+    for (size_t i = 0; i < n; i++) weight[i] /= sum;
+    return peak + log(sum);
+}
+
+double kth_largest(const double *values, size_t n, size_t k) {
+    double *copy = memcpy(NEW(double, n), values, n * sizeof(double));
+    const double value = gsl_stats_select(copy, 1, n, n - 1 - k);
+    free(copy);
+    return value;
+}

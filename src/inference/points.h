@@ -1,0 +1,52 @@
+/* points.h: a growing set of points, stored by coordinate so that loops over points vectorise.
+ * A coordinate is kept in two forms: u, from 0 to 1 across the prior's box, and z = Phi^-1(u), in which a
+ * flat distribution is a unit Gaussian. Start from (Points){.dim = ...}. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { POINTS_BLOCK = 32 }; /* the capacity is a multiple, so a loop may run over whole blocks */
+
+typedef struct {
+    size_t dim, n, capacity;
+    double *rows; /* [dim][capacity] of u, then the same of z, then the fields below */
+    double *log_like;
+    double *log_prior; /* density in u */
+    double
+        *log_drawn; /* expected number of draws per unit volume of u, from all that proposed these points */
+    double *weight;
+} Points;
+
+/* Which form each axis takes: z where its bit is set, and u elsewhere. */
+typedef uint64_t Chart;
+
+static inline bool chart_uses_z(Chart chart, size_t axis) {
+    return chart >> axis & 1;
+}
+
+static inline double *points_axis(const Points *points, Chart chart, size_t axis) {
+    return points->rows + (chart_uses_z(chart, axis) ? points->dim + axis : axis) * points->capacity;
+}
+
+void points_free(Points *points);
+/* Appends the point with these coordinates in the chart, unless it lies outside the box. */
+void points_add(Points *points, Chart chart, const double *coordinates);
+void points_append(Points *points, const Points *more);
+/* A copy of the points whose key is above the threshold, or of the others. */
+Points points_above(const Points *points, const double *key, double threshold);
+Points points_not_above(const Points *points, const double *key, double threshold);
+
+typedef struct {
+    double sum;
+    double effective; /* Kish's effective number: sum^2 / (sum of squares) */
+} WeightTotals;
+WeightTotals weight_totals(const double *weight, size_t n);
+
+/* Sets each weight to the point's share of an integral, and returns the log of that integral. */
+typedef enum { INTEGRAND_PRIOR, INTEGRAND_POSTERIOR } Integrand;
+double points_weigh(Points *points, Integrand integrand);
+
+/* The k-th largest of n values, counting from 0. */
+double kth_largest(const double *values, size_t n, size_t k);

@@ -1,0 +1,212 @@
+/* Fits a proposal to weighted points. They are cut in two again and again, down to the smallest groups that
+ * have a shape, and the cuts that do not pay are undone from the leaves up. So a lattice of modes is found
+ * although its first cut gains nothing. Expectation-maximisation then softens the borders. */
+#include "proposal.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/vector_math.h"
+#include "dawn21/inference/sampler.h"
+
+#include <string.h>
+
+enum { SOFTENING_STEPS = 3 };
+
+/* A flat distribution has a variance of 0.083 in u. */
+static const double BROAD_VARIANCE = 0.04;
+/* What a component must gain [nats per point] to be worth its time. */
+static const double LEAST_GAIN = 0.003;
+
+/* The effective number of points below which a group has no reliable shape. */
+static double smallest_group(size_t dim) {
+    return 2.0 * (double)dim + 4;
+}
+
+/* In place, on the lower triangle. Returns the log of the factor's determinant. */
+static double cholesky(double *matrix, size_t dim) {
+    double log_width = 0;
+    for (size_t a = 0; a < dim; a++) {
+        double *row = matrix + a * dim;
+        const double least = 1e-14 * row[a] + 1e-30; /* points on a plane still get a thickness */
+        for (size_t b = 0; b <= a; b++) {
+            double rest = row[b];
+            for (size_t c = 0; c < b; c++) rest -= row[c] * matrix[b * dim + c];
+            row[b] = b < a ? rest / matrix[b * dim + b] : sqrt(fmax(rest, least));
+        }
+        log_width += log(row[a]);
+    }
+    return log_width;
+}
+
+static double weighted_sum(const double *weight, const double *x, size_t n) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++) sum += weight[i] * x[i];
+    return sum;
+}
+
+static double weighted_product(const double *weight, const double *x, double mean_x, const double *y,
+                               double mean_y, size_t n) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++) sum += weight[i] * (x[i] - mean_x) * (y[i] - mean_y);
+    return sum;
+}
+
+static Chart choose_chart(const Points *points) {
+    const double *weight = points->weight, total = weight_totals(weight, points->n).sum;
+    Chart chart = 0;
+    for (size_t a = 0; a < points->dim; a++) {
+        const double *u = points_axis(points, 0, a), mean = weighted_sum(weight, u, points->n) / total;
+        if (weighted_product(weight, u, mean, u, mean, points->n) > BROAD_VARIANCE * total)
+            chart |= (Chart)1 << a;
+    }
+    return chart;
+}
+
+/* Matches the moments of the points under `weight`, in the component's chart, and widens them for the error
+ * of so few points. Returns false if they are too few to be relied on. */
+static bool fit_component(const Points *points, const double *weight, Component *fit) {
+    const size_t dim = points->dim, n = points->n;
+    const WeightTotals totals = weight_totals(weight, n);
+    if (totals.sum == 0) return false;
+    const double count = fmax(totals.effective, smallest_group(dim));
+    const double widening = (count + 1) / (count - (double)dim - 2); /* of the predictive distribution */
+    for (size_t a = 0; a < dim; a++) {
+        const double *x = points_axis(points, fit->chart, a);
+        fit->mean[a] = weighted_sum(weight, x, n) / totals.sum;
+        for (size_t b = 0; b <= a; b++)
+            fit->factor[a * dim + b] = widening / totals.sum *
+                                       weighted_product(weight, x, fit->mean[a],
+                                                        points_axis(points, fit->chart, b), fit->mean[b], n);
+    }
+    fit->weight = totals.sum;
+    fit->log_width = cholesky(fit->factor, dim);
+    return totals.effective >= count;
+}
+
+/* Each point's signed distance from a plane through the mean. Planes 0 to dim - 1 are across the axes, and
+ * the others across the same axes once decorrelated from the earlier ones. */
+static void plane_distances(const Points *points, const Component *whole, size_t plane, double *distance) {
+    const size_t dim = points->dim, axis = plane < dim ? plane : plane - dim + 1;
+    double normal[SAMPLER_MAX_PARAMETERS] = {0};
+    normal[axis] = 1;
+    for (size_t b = axis; plane >= dim && b-- > 0;)
+        for (size_t a = b + 1; a <= axis; a++)
+            normal[b] -= normal[a] * whole->factor[a * dim + b] / whole->factor[b * dim + b];
+    memset(distance, 0, points->n * sizeof(double));
+    for (size_t a = plane < dim ? axis : 0; a <= axis; a++) {
+        const double *x = points_axis(points, whole->chart, a);
+        for (size_t i = 0; i < points->n; i++) distance[i] += normal[a] * (x[i] - whole->mean[a]);
+    }
+}
+
+/* Fills side[n], whose signs give the best cut. False if every cut leaves a group too small. */
+static bool find_cut(const Points *points, const Component *whole, double *side) {
+    const size_t n = points->n;
+    double *distance = NEW(double, 2 * n), *weight = distance + n, best = -INFINITY;
+    Component half = component_create(points->dim);
+    half.chart = whole->chart;
+    for (size_t plane = 0; plane < 2 * points->dim - 1; plane++) {
+        plane_distances(points, whole, plane, distance);
+        double score = 0;
+        for (int above = 0; above < 2; above++) {
+            for (size_t i = 0; i < n; i++) weight[i] = (distance[i] > 0) == above ? points->weight[i] : 0;
+            score += fit_component(points, weight, &half) ? half.weight * (log(half.weight) - half.log_width)
+                                                          : -INFINITY;
+        }
+        if (score <= best) continue;
+        best = score;
+        memcpy(side, distance, n * sizeof(double));
+    }
+    component_free(&half);
+    free(distance);
+    return best > -INFINITY;
+}
+
+/* The weighted log density to expect of new points (Akaike 1974). Leaves the density in log_drawn. */
+static double score(const Proposal *proposal, Points *points) {
+    for (size_t i = 0; i < points->n; i++) points->log_drawn[i] = -INFINITY;
+    proposal_count_draws(proposal, 1, points);
+    const WeightTotals totals = weight_totals(points->weight, points->n);
+    const double d = (double)points->dim, parameters = d * (d + 3) / 2 + 1;
+    const double price = fmax(1 * parameters * totals.sum / totals.effective, LEAST_GAIN);
+    return weighted_sum(points->weight, points->log_drawn, points->n) - price * (double)proposal->count;
+}
+
+/* One step of expectation-maximisation, after score(). A component left with too few points keeps its shape.
+ */
+static void soften(Proposal *proposal, Points *points) {
+    double *share = NEW(double, points->capacity);
+    Component refitted = component_create(points->dim);
+    for (size_t k = 0; k < proposal->count; k++) {
+        Component *component = &proposal->components[k], old = *component;
+        component_log_density(component, points, share);
+#pragma omp simd
+        for (size_t i = 0; i < points->n; i++) {
+            const double log_share = share[i] - points->log_drawn[i];
+            share[i] = points->weight[i] * exp(log_share > -100 ? log_share : -100);
+        }
+        refitted.chart = component->chart;
+        if (!fit_component(points, share, &refitted)) continue;
+        *component = refitted;
+        refitted = old;
+    }
+    component_free(&refitted);
+    free(share);
+}
+
+/* Adds the best components for these points to `proposal`. */
+static void fit_tree(Points *points, Proposal *proposal) {
+    Component component = component_create(points->dim);
+    const Proposal whole = {points->dim, 1, &component};
+    component.chart = choose_chart(points);
+    fit_component(points, points->weight, &component);
+    double *side = NEW(double, points->n);
+    Proposal parts = {.dim = points->dim};
+    const bool divisible =
+        component.weight > 8 * LEAST_GAIN && (double)points->n >= 2 * smallest_group(points->dim);
+    if (divisible && find_cut(points, &component, side)) {
+        Points halves[2] = {points_above(points, side, 0), points_not_above(points, side, 0)};
+        for (int i = 0; i < 2; i++) {
+            fit_tree(&halves[i], &parts);
+            points_free(&halves[i]);
+        }
+        for (int step = 0; step < SOFTENING_STEPS; step++) {
+            score(&parts, points);
+            soften(&parts, points);
+        }
+    }
+    proposal_add_all(proposal, parts.count && score(&parts, points) > score(&whole, points) ? &parts : &whole,
+                     1);
+    proposal_free(&parts);
+    component_free(&component);
+    free(side);
+}
+
+/* A copy that is fit to be fitted. The few largest weights are capped, so that no handful of points decides
+ * the shape, and light points are thinned without bias, which saves time. */
+static Points even_out(const Points *points, Rng *rng) {
+    const size_t n = points->n;
+    const size_t capped = (size_t)fmin(smallest_group(points->dim), (double)(n - 1));
+    const double cap = kth_largest(points->weight, n, capped);
+    double *priority = NEW(double, n);
+    for (size_t i = 0; i < n; i++) priority[i] = fmin(points->weight[i], cap);
+    const WeightTotals totals = weight_totals(priority, n);
+    const double light = totals.sum / fmin(4 * totals.effective, 20000);
+    for (size_t i = 0; i < n; i++) priority[i] /= rng_uniform(rng);
+    Points even = points_above(points, priority, light);
+    for (size_t i = 0; i < even.n; i++) even.weight[i] = fmax(fmin(even.weight[i], cap), light) / totals.sum;
+    free(priority);
+    return even;
+}
+
+Proposal proposal_fit(const Points *points, Rng *rng) {
+    Points even = even_out(points, rng);
+    Proposal proposal = {.dim = points->dim};
+    fit_tree(&even, &proposal);
+    double total = 0;
+    for (size_t k = 0; k < proposal.count; k++) total += proposal.components[k].weight;
+    for (size_t k = 0; k < proposal.count; k++) proposal.components[k].weight /= total;
+    points_free(&even);
+    return proposal;
+}

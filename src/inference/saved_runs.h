@@ -1,0 +1,27 @@
+/* saved_runs.h: simulations at one cosmic seed, which are looked up by their parameters and kept in a file.
+ */
+#pragma once
+
+#include "dawn21/inference/classic.h"
+
+#include <limits.h>
+
+typedef struct {
+    const Classic *classic;
+    uint64_t cosmic_seed;
+    char path[PATH_MAX + 16];
+    size_t width; /* of a run: theta, and then the data */
+    size_t count, capacity;
+    size_t loaded, saved; /* the first runs came from the file and are sorted; more may be in it by now */
+    double *runs;         /* [count][width] */
+} SavedRuns;
+
+/* Loads the file if there is one. Free the result even if this fails. */
+bool saved_runs_open(SavedRuns *runs, const Classic *classic, uint64_t cosmic_seed, Error *err);
+void saved_runs_free(SavedRuns *runs);
+
+/* The data of the loaded run with exactly these parameters, or NULL. Valid until a run is added. */
+const double *saved_runs_find(const SavedRuns *runs, const double *theta);
+void saved_runs_add(SavedRuns *runs, const double *theta, const double *data);
+/* Replaces the file, if any run is new. */
+bool saved_runs_write(SavedRuns *runs, Error *err);

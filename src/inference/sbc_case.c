@@ -1,0 +1,73 @@
+#include "sbc_case.h"
+
+#include "dawn21/base/memory.h"
+
+#include <math.h>
+
+static void rank_among(const double *truth, const double *draws, size_t dim, int32_t *ranks) {
+    for (size_t a = 0; a < dim; a++) {
+        ranks[a] = 0;
+        for (size_t i = 0; i < RANK_DRAWS; i++) ranks[a] += draws[i * dim + a] < truth[a];
+    }
+}
+
+/* In units of the prior's box. */
+static double squared_distance(const Prior *prior, const double *from, const double *to) {
+    double sum = 0;
+    for (size_t a = 0; a < prior->size; a++)
+        sum += pow((to[a] - from[a]) / (prior->high[a] - prior->low[a]), 2);
+    return sum;
+}
+
+static int32_t tarp_rank(const Prior *prior, const double *truth, const double *draws, Rng rng) {
+    double reference[SAMPLER_MAX_PARAMETERS];
+    prior_draw(prior, &rng, reference);
+    const double reach = squared_distance(prior, reference, truth);
+    int32_t closer = 0;
+    for (size_t i = 0; i < RANK_DRAWS; i++)
+        closer += squared_distance(prior, reference, draws + i * prior->size) < reach;
+    return closer;
+}
+
+bool sbc_rank_case(const Sbc *sbc, size_t i, RankedCase *ranked, Error *err) {
+    const size_t dim = sbc->prior->size, row = sbc->cases->rows[i];
+    const double *truth = sbc->cases->theta + i * dim;
+    const SamplerPlan plan = {RANK_DRAWS, sbc->config->live_points, sbc->config->max_evaluations,
+                              seed_derive(sbc->seed, "sbc", row)};
+    Likelihood likelihood = sbc->likelihood;
+    likelihood.observation = sbc->cases->data + i * sbc->n_data;
+    Posterior posterior;
+    if (!sample_posterior(sbc->prior, likelihood, plan, &posterior, err)) return false;
+    rank_among(truth, posterior.samples, dim, ranked->ranks);
+    ranked->tarp = tarp_rank(sbc->prior, truth, posterior.samples, rng_stream(sbc->seed, "tarp", row));
+    ranked->evaluations = posterior.evaluations;
+    ranked->log_evidence = posterior.log_evidence;
+    posterior_free(&posterior);
+    return true;
+}
+
+void sbc_tally_add(SbcTally *tally, size_t n_theta, const RankedCase *ranked) {
+    for (size_t a = 0; a < n_theta; a++) tally->ranks[a].count[ranked->ranks[a]]++;
+    tally->tarp.count[ranked->tarp]++;
+    tally->evaluations += ranked->evaluations;
+}
+
+/* The truths are ranked among draws from the prior itself. */
+int sbc_parameter_unlike_prior(const Sbc *sbc) {
+    enum { ENOUGH_CASES = 1000 };
+    const size_t dim = sbc->prior->size;
+    SbcTally *tally = NEW(SbcTally, 1);
+    double *draws = NEW(double, RANK_DRAWS *dim);
+    Rng rng = rng_stream(sbc->seed, "sbc prior", 0);
+    for (size_t i = 0; i < sbc->cases->n && i < ENOUGH_CASES; i++) {
+        RankedCase ranked = {0};
+        for (size_t k = 0; k < RANK_DRAWS; k++) prior_draw(sbc->prior, &rng, draws + k * dim);
+        rank_among(sbc->cases->theta + i * dim, draws, dim, ranked.ranks);
+        sbc_tally_add(tally, dim, &ranked);
+    }
+    size_t a = 0;
+    while (a < dim && uniformity_test(&tally->ranks[a]).p_value > 1e-6) a++;
+    free(draws);
+    free(tally);
+    return a < dim ? (int)a : -1;
+}

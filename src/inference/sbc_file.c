@@ -1,0 +1,160 @@
+/* The cases' ranks as a row store, which gives SBC its scheduling, progress and resuming. */
+#include "sbc_case.h"
+
+#include "dawn21/base/memory.h"
+
+#include "dawn21/store/provenance.h"
+#include "dawn21/store/row_store.h"
+
+#include <string.h>
+
+enum { RANKS, TARP, EVALUATIONS, LOG_EVIDENCE, THETA, ROW, CASE_CHECKSUM, COLUMNS };
+
+static const double SAMPLER_SECONDS_PER_EVALUATION = 1e-6;
+
+static uint64_t case_checksum(const Sbc *sbc, size_t i) {
+    const size_t dim = sbc->prior->size;
+    const uint64_t of_theta = seed_from_values(sbc->cases->rows[i], sbc->cases->theta + i * dim, dim);
+    return seed_from_values(of_theta, sbc->cases->data + i * sbc->n_data, sbc->n_data);
+}
+
+static uint64_t inputs_fingerprint(const Sbc *sbc) {
+    return seed_derive(sbc->fingerprint, "prior", prior_fingerprint(sbc->prior));
+}
+
+static bool describe(void *context, DataFile *file, Error *err) {
+    const Sbc *sbc = context;
+    const Prior *prior = sbc->prior;
+    const uint64_t fingerprint = inputs_fingerprint(sbc);
+    return attribute_write_names(file, "/ranks", "names", prior->size, (const Name *)prior->names, err) &&
+           attribute_write_names(file, "/theta", "names", prior->size, (const Name *)prior->names, err) &&
+           attribute_write(file, "/", "fingerprint", VALUE_UINT64, &fingerprint, err) &&
+           prior_save(prior, file, err);
+}
+
+/* Each finished row must be of the same case, so a table that has only grown is accepted. */
+static bool recognise(void *context, const DataFile *file, Error *err) {
+    const Sbc *sbc = context;
+    uint64_t fingerprint;
+    RowReader reader;
+    if (!attribute_read(file, "/", "fingerprint", VALUE_UINT64, &fingerprint, err) ||
+        !row_reader_start(&reader, file, err))
+        return false;
+    if (fingerprint != inputs_fingerprint(sbc))
+        return FAIL(err, ERROR_INPUT, "%s: was made with another model or prior", sbc->path);
+    uint64_t *checksums = NEW(uint64_t, reader.rows);
+    uint8_t *states = NEW(uint8_t, reader.rows);
+    bool ok = rows_survey(&reader, 0, reader.rows, SKIP_BULKY, states, err) &&
+              dataset_read(file, "/case_checksum", VALUE_UINT64, SHAPE(reader.rows), checksums, err);
+    for (size_t i = 0; ok && i < reader.rows && i < sbc->cases->n; i++)
+        if (states[i] == ROW_DONE && checksums[i] != case_checksum(sbc, i))
+            ok = FAIL(err, ERROR_INPUT, "%s: was made from other held-out rows (case %zu differs)", sbc->path,
+                      i);
+    free(checksums);
+    free(states);
+    return ok;
+}
+
+static bool make_rows(void *context, RowBlock *block, Error *err) {
+    const Sbc *sbc = context;
+    const size_t dim = sbc->prior->size;
+    for (size_t i = 0; i < block->count; i++) {
+        const size_t number = block->first + i;
+        RankedCase ranked;
+        if (!sbc_rank_case(sbc, number, &ranked, err)) {
+            if (err->code != ERROR_FAILED) return false;
+            row_fail(block, i, err);
+            continue;
+        }
+        const uint64_t row = sbc->cases->rows[number], checksum = case_checksum(sbc, number);
+        const void *entries[COLUMNS] = {ranked.ranks,
+                                        &ranked.tarp,
+                                        &ranked.evaluations,
+                                        &ranked.log_evidence,
+                                        sbc->cases->theta + number * dim,
+                                        &row,
+                                        &checksum};
+        for (int c = 0; c < COLUMNS; c++)
+            memcpy(row_entry(block, c, i), entries[c], column_bytes(&block->layout->columns[c]));
+    }
+    return true;
+}
+
+static RowJob row_job(const Sbc *sbc) {
+    const size_t dim = sbc->prior->size;
+    const double evaluations =
+        sampler_usual_evaluations((SamplerPlan){RANK_DRAWS, sbc->config->live_points, 0, 0});
+    return (RowJob){.path = sbc->path,
+                    .kind = SBC_KIND,
+                    .settings = sbc->settings,
+                    .keys = "campaign.seed sbc.live_points",
+                    .overwrite = sbc->overwrite,
+                    .quiet = sbc->quiet,
+                    .label = "cases",
+                    .layout = {COLUMNS,
+                               {[RANKS] = {"/ranks", "1", VALUE_INT32, SHAPE(dim)},
+                                [TARP] = {"/tarp", "1", VALUE_INT32},
+                                [EVALUATIONS] = {"/evaluations", "1", VALUE_INT32},
+                                [LOG_EVIDENCE] = {"/log_evidence", "nats", VALUE_DOUBLE},
+                                [THETA] = {"/theta", "as in the settings", VALUE_DOUBLE, SHAPE(dim)},
+                                [ROW] = {"/row", "1", VALUE_UINT64},
+                                [CASE_CHECKSUM] = {"/case_checksum", "1", VALUE_UINT64}}},
+                    .rows = sbc->cases->n,
+                    .rows_key = "sbc.cases",
+                    .row_seconds = evaluations * (sbc->evaluation_seconds + SAMPLER_SECONDS_PER_EVALUATION),
+                    .failures_allowed = sbc->cases->n / 100,
+                    .describe = describe,
+                    .recognise = recognise,
+                    .make = make_rows,
+                    .context = (void *)sbc};
+}
+
+bool sbc_run(Ranks ranks, const Sbc *sbc, Error *err) {
+    const RowJob job = row_job(sbc);
+    Scheduler scheduler = scheduler_create(ranks, 1);
+    const bool ok = row_store_fill(&scheduler, &job, err);
+    scheduler_destroy(&scheduler);
+    return ok;
+}
+
+bool sbc_plan(const Sbc *sbc, SbcCost *cost, Error *err) {
+    const RowJob job = row_job(sbc);
+    size_t left;
+    if (!row_store_plan(&job, &left, err)) return false;
+    *cost = (SbcCost){.bytes_per_rank = row_store_bytes(&job) +
+                                        sizeof(double) * job.rows * (sbc->prior->size + sbc->n_data),
+                      .disk_bytes = (double)job.rows * row_bytes(&job.layout),
+                      .core_seconds = left * job.row_seconds};
+    return true;
+}
+
+static void tally_block(const RowBlock *block, const uint8_t *states, size_t dim, SbcTally *tally) {
+    for (size_t i = 0; i < block->count; i++) {
+        if (states[i] != ROW_DONE) continue;
+        RankedCase ranked = {.tarp = *(int32_t *)row_entry(block, TARP, i),
+                             .evaluations = *(int32_t *)row_entry(block, EVALUATIONS, i)};
+        memcpy(ranked.ranks, row_entry(block, RANKS, i), dim * sizeof(int32_t));
+        sbc_tally_add(tally, dim, &ranked);
+    }
+}
+
+bool sbc_read(const Sbc *sbc, SbcTally *tally, Error *err) {
+    const RowJob job = row_job(sbc);
+    const size_t step = rows_per_block(&job.layout);
+    DataFile *file = provenance_open(sbc->path, SBC_KIND, err);
+    RowReader reader;
+    void *memory = allocate(1, row_block_bytes(&job.layout, step));
+    uint8_t *states = NEW(uint8_t, step);
+    memset(tally, 0, sizeof *tally);
+    bool ok = file && row_reader_start(&reader, file, err);
+    for (size_t first = 0; ok && first < reader.rows; first += step) {
+        RowBlock block = row_block_in(memory, &reader.layout, first,
+                                      reader.rows - first < step ? reader.rows - first : step);
+        ok = rows_read(&reader, &block, SKIP_BULKY, states, err);
+        if (ok) tally_block(&block, states, sbc->prior->size, tally);
+    }
+    free(memory);
+    free(states);
+    datafile_close(file);
+    return ok;
+}

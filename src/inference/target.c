@@ -1,0 +1,67 @@
+#include "target.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/parallel/stop.h"
+
+#include <math.h>
+#include <string.h>
+
+void target_theta(const Target *target, const Points *points, size_t i, double *theta) {
+    const double *low = target->prior->low, *high = target->prior->high;
+    for (size_t a = 0; a < points->dim; a++)
+        theta[a] = fmin(low[a] + (high[a] - low[a]) * points_axis(points, 0, a)[i], high[a]);
+}
+
+void target_add_point(const Target *target, const double *theta, Points *points) {
+    const double *low = target->prior->low, *high = target->prior->high;
+    double u[SAMPLER_MAX_PARAMETERS];
+    for (size_t a = 0; a < points->dim; a++) u[a] = (theta[a] - low[a]) / (high[a] - low[a]);
+    points_add(points, 0, u);
+}
+
+Points target_draw_prior(const Target *target, size_t n, Rng *rng) {
+    Points points = {.dim = target->prior->size};
+    while (points.n < n) {
+        double theta[SAMPLER_MAX_PARAMETERS];
+        prior_draw(target->prior, rng, theta);
+        target_add_point(target, theta, &points);
+    }
+    return points;
+}
+
+double target_log_volume(const Target *target) {
+    double sum = 0;
+    for (size_t a = 0; a < target->prior->size; a++)
+        sum += log(target->prior->high[a] - target->prior->low[a]);
+    return sum;
+}
+
+static void fill_log_prior(const Target *target, const double *thetas, Points *points) {
+    const double log_volume = target_log_volume(target);
+    prior_log_density(target->prior, thetas, points->n, points->log_prior);
+    for (size_t i = 0; i < points->n; i++) points->log_prior[i] += log_volume;
+}
+
+bool target_evaluate(Target *target, Points *points, Error *err) {
+    const size_t n = points->n, dim = points->dim;
+    double *thetas = NEW(double, n *dim);
+    for (size_t i = 0; i < n; i++) target_theta(target, points, i, thetas + i * dim);
+    fill_log_prior(target, thetas, points);
+    target->evaluations += n;
+    bool ok = stop_requested()
+                  ? stopped(err)
+                  : target->likelihood.evaluate(&target->likelihood, n, thetas, points->log_like, err);
+    for (size_t i = 0; ok && i < n; i++) {
+        const double log_like = points->log_like[i];
+        points->log_drawn[i] = -INFINITY;
+        if (!(log_like < INFINITY))
+            ok = FAIL(err, ERROR_FAILED, "the log-likelihood is %g at %s", log_like,
+                      theta_text(target->prior, thetas + i * dim).text);
+        if (log_like > target->best_log_like) {
+            target->best_log_like = log_like;
+            memcpy(target->best, thetas + i * dim, dim * sizeof(double));
+        }
+    }
+    free(thetas);
+    return ok;
+}

@@ -1,0 +1,27 @@
+/* target.h: the prior and the likelihood, as functions of the sampler's points. */
+#pragma once
+
+#include "dawn21/inference/sampler.h"
+#include "points.h"
+
+typedef struct {
+    const Prior *prior;
+    Likelihood likelihood;
+    size_t evaluations, max_evaluations;
+    double best_log_like, best[SAMPLER_MAX_PARAMETERS];
+} Target;
+
+/* Of the prior's box. */
+double target_log_volume(const Target *target);
+/* theta[dim] of point i. */
+void target_theta(const Target *target, const Points *points, size_t i, double *theta);
+/* Appends theta[dim], unless it lies outside the box. */
+void target_add_point(const Target *target, const double *theta, Points *points);
+/* The coordinates of n new points. */
+Points target_draw_prior(const Target *target, size_t n, Rng *rng);
+/* Fills log_like and log_prior, and clears log_drawn. */
+bool target_evaluate(Target *target, Points *points, Error *err);
+
+static inline size_t target_evaluations_left(const Target *target) {
+    return target->max_evaluations - target->evaluations;
+}
