@@ -23,27 +23,10 @@ typedef struct {
     Candidate candidates[ESTIMATOR_KINDS];
 } Contest;
 
-static bool choose_kinds(const char *list, bool chosen[ESTIMATOR_KINDS], Error *err) {
-    option_text words;
-    snprintf(words, sizeof words, "%s", list);
-    size_t count = 0;
-    for (char *rest, *word = strtok_r(words, ", ", &rest); word;
-         word = strtok_r(NULL, ", ", &rest), count++) {
-        EstimatorKind kind;
-        if (strcasecmp(word, "all") == 0)
-            memset(chosen, true, ESTIMATOR_KINDS);
-        else if (estimator_find(word, &kind, err))
-            chosen[kind] = true;
-        else
-            return FAIL_IN(err, "train.estimator");
-    }
-    return count > 0 || FAIL(err, ERROR_INPUT, "train.estimator: names no estimator");
-}
-
 /* Each of several has a file of its own beside the output: model.h5 gives model.maf.h5. */
 static bool enter_candidates(const Invocation *call, Contest *contest, Error *err) {
-    bool chosen[ESTIMATOR_KINDS] = {0};
-    if (!choose_kinds(call->job->train.estimator, chosen, err)) return false;
+    bool chosen[ESTIMATOR_KINDS];
+    if (!estimators_choose(call->job->train.estimator, chosen, err)) return false;
     const char *output = call->output ? call->output : "";
     contest->output = (Fit){call->ranks,          &call->job->train, .seed = call->job->campaign.seed,
                             .set = &contest->set, .path = output,    .settings = &call->job->settings,
@@ -161,7 +144,7 @@ static bool train(const Invocation *call, Error *err) {
 
 const Command train_command = {.name = "train",
                                .usage = "DATABASE.h5 | THETA.csv DATA.csv -o MODEL.h5",
-                               .summary = "fits a likelihood to simulations, or several and ranks them",
+                               .summary = "fit a likelihood to simulations, or several and rank them",
                                .min_inputs = 1,
                                .max_inputs = 2,
                                .output = OUTPUT_FILE,

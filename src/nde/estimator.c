@@ -1,7 +1,9 @@
 #include "family.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/options.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* With fewer rows than this, sharing the network's outputs costs more than it saves. */
@@ -27,6 +29,24 @@ bool estimator_find(const char *name, EstimatorKind *kind, Error *err) {
     return FAIL(err, ERROR_INPUT,
                 "'%.60s' is not one of fixed-var, fixed-cov, varying-var, varying-cov, mixture and maf",
                 name);
+}
+
+bool estimators_choose(const char *list, bool chosen[ESTIMATOR_KINDS], Error *err) {
+    option_text words;
+    snprintf(words, sizeof words, "%s", list);
+    memset(chosen, false, ESTIMATOR_KINDS);
+    size_t count = 0;
+    for (char *rest, *word = strtok_r(words, ", ", &rest); word;
+         word = strtok_r(NULL, ", ", &rest), count++) {
+        EstimatorKind kind;
+        if (strcasecmp(word, "all") == 0)
+            memset(chosen, true, ESTIMATOR_KINDS);
+        else if (estimator_find(word, &kind, err))
+            chosen[kind] = true;
+        else
+            return FAIL_IN(err, "train.estimator");
+    }
+    return count > 0 || FAIL(err, ERROR_INPUT, "train.estimator: names no estimator");
 }
 
 double estimator_size(EstimatorShape shape) {
@@ -88,10 +108,6 @@ void estimator_stretch(Estimator *estimator, const Stretch *stretch) {
 
 bool estimator_fix_covariance(Estimator *estimator, const double *covariance) {
     return gaussian_fix_covariance(estimator->self, covariance);
-}
-
-static size_t tile_size(size_t first, size_t n) {
-    return n - first < TILE ? n - first : TILE;
 }
 
 /* From rows[n][columns]. A stride of 0 puts the first row in every lane. */

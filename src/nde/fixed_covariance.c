@@ -41,8 +41,8 @@ void measure_residual_covariance(Fitting *fitting, const float *w) {
     const Batch rows = share->training;
     for (size_t first = 0; first < rows.n; first += TILE)
         add_residuals(model, w,
-                      (Batch){rows.n - first < TILE ? rows.n - first : TILE,
-                              rows.theta + first * share->n_theta, rows.data + first * share->n_data});
+                      (Batch){tile_size(first, rows.n), rows.theta + first * share->n_theta,
+                              rows.data + first * share->n_data});
     const size_t n = model->survey->columns.n_data;
     ranks_sum(fitting->fit->ranks, model->covariance, n * n);
     /* Shrinking the correlations a little keeps the matrix positive definite, however few the rows. */

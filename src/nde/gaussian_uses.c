@@ -84,8 +84,7 @@ void gaussian_evaluate_grid(void *self, const float *w, const Tile *tile, const 
         for (size_t example = 0; example < tile->n; example++) {
             if (g->correlation) correlation_select(g->correlation, correlation_weights(g, w), example);
             for (size_t first = 0; first < n_rows; first += TILE)
-                add_component(g, k, example, data + first / TILE * g->n_data,
-                              n_rows - first < TILE ? n_rows - first : TILE,
+                add_component(g, k, example, data + first / TILE * g->n_data, tile_size(first, n_rows),
                               log_q + example * n_rows + first);
         }
     }

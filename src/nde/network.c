@@ -59,6 +59,10 @@ void network_initialise(const Network *network, Rng *rng, float *w) {
     }
 }
 
+const Dense *network_layer(const Network *network, size_t k) {
+    return network->dense[k];
+}
+
 Lanes *network_new_units(const Network *network) {
     Lanes *units = NEW(Lanes, level_start(network, network->layers + 1) + VECTOR);
     for (size_t level = 0; level <= network->layers; level++)

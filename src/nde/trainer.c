@@ -2,12 +2,11 @@
 
 #include "dawn21/base/memory.h"
 #include "dawn21/base/vector_math.h"
+#include "dawn21/nde/adam.h"
 
 #include <string.h>
 
-/* Adam (Kingma & Ba 2015), with decoupled weight decay (Loshchilov & Hutter 2019). */
-static const float MOMENTUM_MEMORY = 0.9f, EPSILON = 1e-6f;
-static const float VARIANCE_MEMORY = 0.99f;
+static const float VARIANCE_MEMORY = 0.99f, EPSILON = 1e-6f;
 /* The rate rises over this many steps, while Adam learns the size of each gradient. */
 static const double WARMING_STEPS = 50;
 
@@ -66,22 +65,12 @@ void trainer_start(Trainer *t) {
     return_to_best(t);
 }
 
-/* Also clears the gradient for the next step, while it is in the cache. */
-static void adam_step(Trainer *t) {
+static void descend(Trainer *t) {
+    const Adam adam = {t->n_weights, t->momentum, t->variance, VARIANCE_MEMORY, EPSILON};
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
-    const float variance_memory = VARIANCE_MEMORY;
-    const float stride = rate * sqrt(1 - pow(variance_memory, age)) / (1 - pow(MOMENTUM_MEMORY, age));
-    const float kept = exp(-rate * t->config->weight_decay), per_row = 1.0 / t->config->batch;
-    float *weights = t->weights, *momentum = t->momentum, *variance = t->variance, *gradient = t->gradient;
-#pragma omp simd
-    for (size_t i = 0; i < t->n_weights; i++) {
-        const float slope = gradient[i] * per_row;
-        gradient[i] = 0;
-        momentum[i] = MOMENTUM_MEMORY * momentum[i] + (1 - MOMENTUM_MEMORY) * slope;
-        variance[i] = variance_memory * variance[i] + (1 - variance_memory) * slope * slope;
-        weights[i] = kept * weights[i] - stride * momentum[i] / (sqrtf(variance[i]) + EPSILON);
-    }
+    adam_step(&adam, (AdamStep){age, rate, t->config->weight_decay, t->config->batch}, t->gradient,
+              t->weights);
 }
 
 /* A running mean whose memory grows with the course. It averages out the noise of the batches. */
@@ -132,7 +121,7 @@ static void take_steps(Trainer *t, uint64_t seed, size_t end) {
         loss += estimator_loss(t->estimator, t->weights, batch, t->gradient);
         MPI_Allreduce(MPI_IN_PLACE, t->gradient, (int)t->n_weights, MPI_FLOAT, MPI_SUM, t->ranks.comm);
         course->steps++;
-        adam_step(t);
+        descend(t);
         if (course->steps_in_epoch % STEPS_PER_AVERAGE == 0 || course->steps_in_epoch == share->tallest_pile)
             update_average(t);
     }

@@ -46,6 +46,11 @@ void dense_backward(Dense *dense, const float *w, size_t n, const Lanes *slope, 
 /* Zeroes the gradient of the weights that are stored but out of reach, so that they stay zero. */
 void dense_mask(const Dense *dense, float *gradient);
 
+/* The examples in the tile that starts at `first`, of n in all. */
+static inline size_t tile_size(size_t first, size_t n) {
+    return n - first < TILE ? n - first : TILE;
+}
+
 static inline size_t whole_vectors(size_t n) {
     return (n + VECTOR - 1) / VECTOR * VECTOR;
 }

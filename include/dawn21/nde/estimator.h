@@ -19,6 +19,8 @@ typedef enum {
 
 const char *estimator_name(EstimatorKind kind);
 bool estimator_find(const char *name, EstimatorKind *kind, Error *err);
+/* Reads train.estimator: one name, several, or "all". */
+bool estimators_choose(const char *list, bool chosen[ESTIMATOR_KINDS], Error *err);
 
 static inline bool has_fixed_covariance(EstimatorKind kind) {
     return kind == ESTIMATOR_FIXED_VAR || kind == ESTIMATOR_FIXED_COV;

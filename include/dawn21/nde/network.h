@@ -18,6 +18,7 @@ typedef struct Network Network;
 Network *network_create(NetworkShape shape, size_t *n_weights);
 void network_free(Network *network);
 void network_initialise(const Network *network, Rng *rng, float *w);
+const Dense *network_layer(const Network *network, size_t k);
 
 /* Room for the values of every unit, released with free(). The caller writes input i to units[1 + i]. */
 Lanes *network_new_units(const Network *network);

@@ -1,0 +1,20 @@
+/* adam.h: one step of Adam (Kingma & Ba 2015), with decoupled weight decay (Loshchilov & Hutter 2019). */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    size_t n_weights;
+    float *momentum, *variance; /* [n_weights], borrowed: running means of the gradient and of its square */
+    float variance_memory;      /* beta_2 */
+    float epsilon;
+} Adam;
+
+typedef struct {
+    double age; /* steps since the running means were zero, this one included */
+    double rate, weight_decay;
+    size_t rows; /* that the gradient is the sum of */
+} AdamStep;
+
+/* Also clears the gradient for the next step, while it is in the cache. */
+void adam_step(const Adam *adam, AdamStep step, float *gradient, float *weights);

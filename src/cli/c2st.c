@@ -1,0 +1,79 @@
+/* dawn21 c2st: how well a classifier tells two sets of samples apart. */
+#include "command.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+#include "dawn21/inference/c2st.h"
+
+static bool read_samples(const char *path, Table *table, Error *err) {
+    if (!table_read(path, TABLE_FINITE, table, err)) {
+        *table = (Table){0};
+        return false;
+    }
+    if (table->rows < C2ST_SAMPLES_MIN)
+        return FAIL(err, ERROR_INPUT, "%s: has %zu samples, and at least %d are needed", path, table->rows,
+                    C2ST_SAMPLES_MIN);
+    return table->columns <= C2ST_COLUMNS_MAX ||
+           FAIL(err, ERROR_INPUT, "%s: has %zu columns, and the limit is %d", path, table->columns,
+                C2ST_COLUMNS_MAX);
+}
+
+/* Puts the other's columns in the reference's order: by name, or by position if no name is in both. */
+static bool align_columns(const Table *reference, Table *other, Error *err) {
+    const size_t n = reference->columns;
+    if (other->columns != n)
+        return FAIL(err, ERROR_INPUT, "%s: has %zu columns, but %s has %zu", other->path, other->columns,
+                    reference->path, n);
+    int places[C2ST_COLUMNS_MAX];
+    size_t matches = 0, missing = 0;
+    for (size_t j = 0; reference->names && other->names && j < n; j++) {
+        places[j] = table_column(other, reference->names[j]);
+        matches += places[j] >= 0;
+        if (places[j] < 0) missing = j;
+    }
+    if (matches == 0) return true;
+    if (matches < n)
+        return FAIL(err, ERROR_INPUT, "%s: has no column %s, as %s has", other->path,
+                    reference->names[missing], reference->path);
+    for (size_t i = 0; i < other->rows; i++) {
+        double row[C2ST_COLUMNS_MAX];
+        for (size_t j = 0; j < n; j++) row[j] = table_at(other, i, places[j]);
+        for (size_t j = 0; j < n; j++) other->values[i * n + j] = row[j];
+    }
+    return true;
+}
+
+static bool compare(const Invocation *call, const Table *reference, const Table *other, Error *err) {
+    const size_t n = reference->rows < other->rows ? reference->rows : other->rows,
+                 columns = reference->columns;
+    if (call->dry_run) {
+        report_cost(call, (Cost){.bytes_per_rank = (reference->rows + other->rows) * (32.0 + 12 * columns),
+                                 .core_seconds = n * (1e-4 + 1e-5 * columns * columns)});
+        return true;
+    }
+    double accuracy;
+    if (!c2st(call->ranks, (SampleSet){reference->rows, reference->values},
+              (SampleSet){other->rows, other->values}, columns, call->job->campaign.seed, &accuracy, err))
+        return false;
+    if (is_root(call->ranks)) printf("C2ST accuracy on %zu samples of each: %.4f\n", n, accuracy);
+    return true;
+}
+
+static bool run(const Invocation *call, Error *err) {
+    Table reference = {0}, other = {0};
+    const bool read = read_samples(call->inputs[0], &reference, err) &&
+                      read_samples(call->inputs[1], &other, err) && align_columns(&reference, &other, err);
+    const bool ok = ranks_agree(call->ranks, read, err) && compare(call, &reference, &other, err);
+    table_free(&reference);
+    table_free(&other);
+    return ok;
+}
+
+const Command c2st_command = {
+    .name = "c2st",
+    .usage = "REFERENCE.csv OTHER.csv",
+    .summary = "score how well a classifier tells two sets of samples apart; 0.5 is not at all",
+    .min_inputs = 2,
+    .max_inputs = 2,
+    .output = OUTPUT_NONE,
+    .run = run};

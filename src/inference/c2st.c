@@ -1,0 +1,100 @@
+#include "dawn21/inference/c2st.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/vector_math.h"
+#include "dawn21/nde/adam.h"
+#include "dawn21/nde/classifier.h"
+#include "dawn21/parallel/stop.h"
+
+#include <gsl/gsl_statistics.h>
+#include <string.h>
+
+/* The recipe is scikit-learn's MLPClassifier at its defaults. Training ends once its loss has failed to beat
+ * its best by the tolerance for more than PATIENCE epochs in a row. */
+enum { LAYERS = 2, UNITS_PER_COLUMN = 10, BATCH = 200, PATIENCE = 10, EPOCHS = 10000 };
+static const float RATE = 1e-3f, PENALTY = 1e-4f, TOLERANCE = 1e-4f;
+
+static size_t *random_order(size_t n, Rng rng) {
+    size_t *order = NEW(size_t, n);
+    for (size_t i = 0; i < n; i++) order[i] = i;
+    rng_shuffle(&rng, order, n);
+    return order;
+}
+
+/* Writes n of the set's samples, each column in standard deviations of the reference from its mean. */
+static void standardise(SampleSet set, SampleSet reference, size_t n_columns, size_t n, Rng rng,
+                        float *points) {
+    static const float FAR = 1e6f; /* beyond which a sample is as easy to tell apart, and might overflow */
+    size_t *order = random_order(set.n, rng);
+    for (size_t j = 0; j < n_columns; j++) {
+        const double mean = gsl_stats_mean(reference.values + j, n_columns, reference.n);
+        const double spread = gsl_stats_sd(reference.values + j, n_columns, reference.n);
+        for (size_t i = 0; i < n; i++)
+            points[i * n_columns + j] =
+                clamp((set.values[order[i] * n_columns + j] - mean) / (spread > 0 ? spread : 1), -FAR, FAR);
+    }
+    free(order);
+}
+
+/* Trains on the points in rows[set.n], which it shuffles. */
+static void fit(Classifier *classifier, Labelled set, size_t *rows, Rng *rng, float *w) {
+    const size_t n_weights = classifier_weight_count(classifier);
+    float *gradient = NEW(float, n_weights);
+    const Adam adam = {n_weights, NEW(float, n_weights), NEW(float, n_weights), 0.999f, 1e-8f};
+    classifier_initialise(classifier, rng, w);
+    double best = INFINITY, steps = 0;
+    for (int epoch = 0, idle = 0; epoch < EPOCHS && idle <= PATIENCE && !stop_requested(); epoch++) {
+        rng_shuffle(rng, rows, set.n);
+        double loss = 0;
+        for (size_t first = 0; first < set.n; first += BATCH) {
+            const Labelled batch = {set.points, set.labels, rows + first,
+                                    set.n - first < BATCH ? set.n - first : BATCH};
+            loss += classifier_loss(classifier, w, batch, PENALTY, gradient) / set.n;
+            adam_step(&adam, (AdamStep){++steps, RATE, .rows = batch.n}, gradient, w);
+        }
+        idle = loss < best - TOLERANCE ? 0 : idle + 1;
+        best = fmin(best, loss);
+    }
+    free(gradient);
+    free(adam.momentum);
+    free(adam.variance);
+}
+
+static double fold_accuracy(Labelled all, size_t n_columns, size_t fold, Rng rng) {
+    const size_t first = all.n * fold / C2ST_FOLDS, end = all.n * (fold + 1) / C2ST_FOLDS;
+    size_t *rows = NEW(size_t, all.n);
+    memcpy(rows, all.chosen, first * sizeof *rows);
+    memcpy(rows + first, all.chosen + end, (all.n - end) * sizeof *rows);
+    Classifier *classifier = classifier_create(
+        (NetworkShape){n_columns, LAYERS, UNITS_PER_COLUMN * n_columns, .activation = ACTIVATION_RELU});
+    float *w = NEW(float, classifier_weight_count(classifier));
+    fit(classifier, (Labelled){all.points, all.labels, rows, all.n - (end - first)}, rows, &rng, w);
+    const size_t hits =
+        classifier_hits(classifier, w, (Labelled){all.points, all.labels, all.chosen + first, end - first});
+    classifier_free(classifier);
+    free(w);
+    free(rows);
+    return (double)hits / (end - first);
+}
+
+bool c2st(Ranks ranks, SampleSet reference, SampleSet other, size_t n_columns, uint64_t seed,
+          double *accuracy, Error *err) {
+    const size_t n = reference.n < other.n ? reference.n : other.n;
+    float *points = NEW(float, 2 * n * n_columns);
+    standardise(reference, reference, n_columns, n, rng_stream(seed, "c2st thinning", 0), points);
+    standardise(other, reference, n_columns, n, rng_stream(seed, "c2st thinning", 1), points + n * n_columns);
+    bool *labels = NEW(bool, 2 * n);
+    for (size_t i = n; i < 2 * n; i++) labels[i] = true;
+    size_t *order = random_order(2 * n, rng_stream(seed, "c2st folds", 0));
+
+    double accuracies[C2ST_FOLDS] = {0};
+    for (int fold = ranks.rank; fold < C2ST_FOLDS; fold += ranks.size)
+        accuracies[fold] = fold_accuracy((Labelled){points, labels, order, 2 * n}, n_columns, fold,
+                                         rng_stream(seed, "c2st", fold));
+    ranks_sum(ranks, accuracies, C2ST_FOLDS);
+    *accuracy = gsl_stats_mean(accuracies, 1, C2ST_FOLDS);
+    free(points);
+    free(labels);
+    free(order);
+    return stop_check(ranks, err);
+}

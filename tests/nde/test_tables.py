@@ -1,0 +1,89 @@
+"""Users' own tables, sound and faulty."""
+
+import h5py
+import numpy as np
+import pytest
+from harness import refusal
+from toy import NOT_FINITE, WILD, keys, read, save, simulate, table, train
+
+
+def save_text(folder, theta, data, separator=","):
+    for name, values, header in ("theta", theta, ["mass", "tilt"]), ("data", data, ["k1", "k2", "k3", "k4"]):
+        np.savetxt(
+            folder / f"{name}.csv", values, delimiter=separator, header=separator.join(header), comments=""
+        )
+    return folder / "theta.csv", folder / "data.csv"
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_text_files_give_the_model_that_hdf5_gives(tmp_path, separator):
+    theta, data, _ = simulate(300)
+    train(save(tmp_path / "table.h5", theta, data.reshape(300, 2, 2)), tmp_path / "binary.h5", max_epochs=2)
+    done = train(save_text(tmp_path, theta, data, separator), tmp_path / "text.h5", max_epochs=2)
+    assert np.array_equal(read(tmp_path / "text.h5", "weights"), read(tmp_path / "binary.h5", "weights"))
+    assert "flat prior over the range" in done.stderr
+    assert np.array_equal(read(tmp_path / "text.h5", "prior/high"), theta.max(0))
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_faulty_rows_are_named_and_left_out(tmp_path, ranks):
+    theta, data, true_losses = simulate(1560)
+    data[1000, 2], theta[1200, 0], data[1300, 1] = np.nan, np.inf, -9.99e30
+    done = train(save_text(tmp_path, theta, data), tmp_path / "m.h5", ranks=ranks, max_epochs=40)
+    assert "data.csv: line 1002, column k3: is NaN or infinite; rows left out for this: 2" in done.stderr
+    assert "data.csv: line 1302, column k2: lies over" in done.stderr
+    assert read(tmp_path / "m.h5", "rows/role")[[1000, 1200, 1300]].tolist() == [NOT_FINITE, NOT_FINITE, WILD]
+    assert read(tmp_path / "m.h5", "validation_loss") < true_losses.mean() + 0.5
+
+
+def test_a_constant_column_is_named_and_changes_nothing(tmp_path):
+    theta, data, _ = simulate(300)
+    train(save(tmp_path / "table.h5", theta, data), tmp_path / "plain.h5", max_epochs=2)
+    source = save(tmp_path / "table.h5", theta, np.insert(data, 1, 7.5, axis=1))
+    assert "column data_2 is constant" in train(source, tmp_path / "m.h5", max_epochs=2).stderr
+    assert read(tmp_path / "m.h5", "validation_loss") == pytest.approx(
+        read(tmp_path / "plain.h5", "validation_loss")
+    )
+
+
+def test_a_diverging_loss_is_mended_or_saves_no_model(tmp_path):
+    source, model = table(tmp_path), tmp_path / "m.h5"
+    assert "diverged" in train(source, model, learning_rate=1000, max_epochs=3, status=1).stderr
+    assert not model.exists()
+    assert "diverged" in train(source, model, learning_rate=1000).stderr
+    train(source, tmp_path / "sound.h5")
+    assert read(model, "validation_loss") < read(tmp_path / "sound.h5", "validation_loss") + 0.3
+
+
+FAULTS = {
+    "too few rows": lambda theta, data: (theta[:15], data[:15]),
+    "has 300 rows of data, but /theta has 299": lambda theta, data: (theta[1:], data),
+    "parameter theta_2 is constant": lambda theta, data: (theta * [1, 0], data),
+    "every column of the data is constant": lambda theta, data: (theta, 0 * data),
+    "column data_4: is NaN": lambda theta, data: (theta, data * [1, 1, 1, np.nan]),
+    "there must be 1 to 10000": lambda theta, data: (theta[:2], np.zeros((2, 10001))),
+}
+
+
+@pytest.mark.parametrize("cause, ranks", [*((cause, 1) for cause in FAULTS), ("column data_4: is NaN", 3)])
+def test_a_table_that_cannot_be_used_is_refused(tmp_path, cause, ranks):
+    source = save(tmp_path / "table.h5", *FAULTS[cause](*simulate(300)[:2]))
+    message = refusal("train", source, "-o", tmp_path / "m.h5", ranks=ranks)
+    assert "table.h5" in message and cause in message
+    assert not list(tmp_path.glob("m*"))
+
+
+@pytest.mark.parametrize(
+    "changes, cause",
+    [
+        ({"estimator": "mixture,flow"}, "'flow' is not one of"),
+        ({"layers": 64, "width": 2048}, "the limit is"),
+        ({"estimator": "fixed-cov", "fiducial": "small.h5"}, "/covariance"),
+        ({"estimator": "fixed-cov", "fiducial": "singular.h5"}, "not positive definite"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(tmp_path, changes, cause):
+    for name, matrix in ("small.h5", np.eye(3)), ("singular.h5", np.ones((4, 4)) - np.eye(4) / 2):
+        with h5py.File(tmp_path / name, "w") as file:
+            file["covariance"] = matrix
+    assert cause in refusal("train", table(tmp_path), "-o", "m.h5", settings=keys(**changes), cwd=tmp_path)
