@@ -185,9 +185,10 @@ static void evaluate(void *self, const float *w, Tile *tile, float *gradient) {
         EACH_LANE(l) c->share[l] = c->log_peak[l] - 0.5f * c->chi_square[l];
     }
     normalise_shares(g, tile->log_q);
-    EACH_LANE(l) tile->chi_square[l] = 0;
+    /* Against the usual peak: a rare, broad component would find any data close to its centre. */
+    EACH_LANE(l) tile->chi_square[l] = -2 * tile->log_q[l];
     for (const Component *c = g->components; c < g->components + g->n_components; c++)
-        EACH_LANE(l) tile->chi_square[l] += c->share[l] * c->chi_square[l];
+        EACH_LANE(l) tile->chi_square[l] += 2 * expf(at_least(c->log_weight[l], -40)) * c->log_peak[l];
     if (gradient) backward(g, w, tile->n, gradient);
 }
 

@@ -15,7 +15,7 @@ static size_t *assign_roles(Survey *survey, const Source *source, double fractio
     *count = 0;
     for (size_t row = 0; row < survey->n_rows; row++) {
         Role role = source_row_marked(source, row) ? role_of_row(row) : ROLE_UNFINISHED;
-        if (role == ROLE_TRAINING && (double)*count >= fraction * offered++) role = ROLE_SPARE;
+        if (role == ROLE_TRAINING && (double)*count >= fraction * ++offered) role = ROLE_SPARE;
         if (role == ROLE_TRAINING) training[(*count)++] = row;
         survey->roles[row] = role;
     }

@@ -181,7 +181,7 @@ TEST(densities_integrate_to_one_and_samples_follow_them) {
 TEST(draws_of_many_data_have_the_chi_square_of_their_noise) {
     enum { DRAWS = 100 };
     for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++) {
-        if (kind == ESTIMATOR_MIXTURE) continue; /* whose chi-square is a mean over components */
+        if (kind == ESTIMATOR_MIXTURE) continue; /* whose noise also picks a component */
         Subject *s = subject_create(kind, MOST_DATA, ACTIVATION_LEAKY_RELU, true, 0.05);
         float *thetas = normals(&s->rng, DRAWS * N_THETA), draws[DRAWS * MOST_DATA], log_q[DRAWS],
               chi_square[DRAWS];

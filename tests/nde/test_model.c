@@ -5,7 +5,7 @@
 #include "dawn21/nde/fit.h"
 #include "dawn21/nde/model.h"
 
-enum { ROWS = 3900, MOST_DATA = 6 };
+enum { ROWS = 3900, MOST_DATA = 12 };
 static const double SCATTER = 0.1;
 
 /* Datum j is 10^(3 theta + j), with 10% of scatter times `noise`; theta is in (-1, 1). */
@@ -130,7 +130,9 @@ TEST(posteriors_are_calibrated_and_only_strange_observations_are_flagged) {
     assert_near(flagged[false], 0, 1);
     assert_near(flagged[true] / CASES, 1, 0.02);
 
-    double far[MOST_DATA] = {1, 10, 1e30, 1e3, 1e4, 1e5}, best = 0, log_q;
+    double far[MOST_DATA], best = 0, log_q;
+    simulate(best, MOST_DATA, 1, &rng, far);
+    far[2] = 1e30;
     assert_true(model_finds_unfamiliar(model, far, &best, reason));
     assert_memory_equal(reason, "data_3 is 1e+30, but ran from", 29);
     far[2] = 1e300;

@@ -68,7 +68,8 @@ typedef struct { /* borrowed */
     const float *data;  /* [n][n_data] */
 } Batch;
 
-/* log_q[n], and if it is not NULL chi_square[n]: the squared length of the noise that would give the data. */
+/* log_q[n], and if it is not NULL chi_square[n]: the squared length of the noise that would give the data, or
+ * in a mixture what amounts to it: twice the fall of log q below the components' peaks. */
 void estimator_log_prob(Estimator *estimator, const float *w, Batch batch, float *log_q, float *chi_square);
 /* Returns the sum of -log q, and adds its gradient unless that is NULL. Sums combine over uneven shares. */
 double estimator_loss(Estimator *estimator, const float *w, Batch batch, float *gradient);
