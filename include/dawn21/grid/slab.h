@@ -1,0 +1,35 @@
+/* slab.h: a field's planes of constant x, shared out among ranks as FFTW-MPI does it.
+ * Arrays are [x][y][z]; z is the line of sight, and is never split. A rank may hold no plane. */
+#pragma once
+
+#include "dawn21/parallel/ranks.h"
+
+#include <stdint.h>
+
+typedef struct {
+    Ranks ranks;
+    int planes, side; /* the whole field is [planes][side][side] */
+    int block;        /* planes on every rank but the last few */
+    int first, count; /* this rank's planes */
+    size_t area, size; /* cells in a plane, and on this rank */
+} Slab;
+
+Slab slab_of(Ranks ranks, int planes, int side);
+
+/* The rest is collective, and gives the same bits on any number of ranks. */
+
+/* The mean over the box, from a sum over each of this rank's planes. */
+double slab_mean_of_sums(const Slab *slab, const double *plane_sums);
+double slab_mean(const Slab *slab, const float *field);
+
+typedef struct {
+    double low, high;
+} Range;
+Range slab_range(const Slab *slab, const float *field);
+
+/* Collects a slice across the line of sight, [count][side] here, into [planes][side] on the root. */
+void slab_gather_slice(const Slab *slab, const float *part, float *whole);
+
+/* For one plane, or any other run of cells. Not collective. */
+double sum_of(const float *values, size_t n);
+Range range_of(const float *values, size_t n);

@@ -1,0 +1,97 @@
+#include "exchange.h"
+
+#include "dawn21/base/memory.h"
+
+#include <fftw3-mpi.h>
+
+/* Large enough that latency does not count, and small enough to stay in cache. */
+enum { BATCH_BYTES = 1 << 20 };
+
+struct Exchange {
+    Slab slab;
+    int stride;
+    int sheets;         /* per rank in a batch */
+    size_t batch_size;  /* floats */
+    float *storage;     /* [batch][rank that owns the sheet][local x][sheet][y row] */
+    size_t *row_offset; /* of each z row in it, at local x = 0 */
+    float *staging;     /* the batch under way, [x][sheet][y row]; NULL on one rank, where nothing moves */
+    fftwf_plan to_planes, to_sheets;
+};
+
+Exchange *exchange_create(Transform *transform) {
+    const Slab slab = transform->slab;
+    const int ranks = slab.ranks.size, stride = transform->stride;
+    int *dealt = NEW(int, ranks), most = 0;
+    for (int row = 0; row < transform->rows; row++) {
+        const int count = ++dealt[grid_row_owner(transform->grid, row)];
+        most = count > most ? count : most;
+    }
+    const size_t sheet_size = (size_t)ranks * slab.block * stride;
+    const int fitting = 1 + BATCH_BYTES / (sheet_size * sizeof(float));
+    const int batches = (most + fitting - 1) / fitting, sheets = (most + batches - 1) / batches;
+
+    Exchange *exchange = NEW(Exchange, 1);
+    *exchange = (Exchange){.slab = slab, .stride = stride, .sheets = sheets, .batch_size = sheets * sheet_size};
+    exchange->storage = NEW(float, batches * exchange->batch_size);
+    exchange->row_offset = NEW(size_t, transform->rows);
+    if (ranks > 1) exchange->staging = NEW(float, exchange->batch_size);
+
+    transform->steps = batches * sheets;
+    transform->row_of_step = NEW(int, transform->steps);
+    for (int step = 0; step < transform->steps; step++) transform->row_of_step[step] = -1;
+    for (int row = transform->rows - 1; row >= 0; row--) {
+        const int owner = grid_row_owner(transform->grid, row), step = --dealt[owner];
+        if (owner == slab.ranks.rank) transform->row_of_step[step] = row;
+        exchange->row_offset[row] =
+            step / sheets * exchange->batch_size + ((size_t)owner * slab.count * sheets + step % sheets) * stride;
+    }
+    free(dealt);
+    return exchange;
+}
+
+void exchange_destroy(Exchange *exchange) {
+    if (exchange->to_planes) fftwf_destroy_plan(exchange->to_planes);
+    if (exchange->to_sheets) fftwf_destroy_plan(exchange->to_sheets);
+    free(exchange->storage);
+    free(exchange->row_offset);
+    free(exchange->staging);
+    free(exchange);
+}
+
+static float *batch_of(const Exchange *exchange, int step) {
+    return exchange->storage + step / exchange->sheets * exchange->batch_size;
+}
+
+Columns exchange_sheet(const Exchange *exchange, int step) {
+    float *batch = exchange->staging ? exchange->staging : batch_of(exchange, step);
+    return (Columns){batch + step % exchange->sheets * exchange->stride, exchange->sheets * exchange->stride};
+}
+
+float *exchange_plane_row(const Exchange *exchange, int x, int row) {
+    return exchange->storage + exchange->row_offset[row] + (size_t)x * exchange->sheets * exchange->stride;
+}
+
+/* To FFTW a batch is a matrix of [ranks][planes], whose elements are a rank's sheets at one x. The two
+ * TRANSPOSED flags tell it that the data are already in the order in which they travel. */
+static fftwf_plan plan_transpose(const Exchange *exchange, bool to_planes) {
+    const Slab *slab = &exchange->slab;
+    const ptrdiff_t element = exchange->sheets * exchange->stride;
+    const unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT | FFTW_MPI_TRANSPOSED_IN | FFTW_MPI_TRANSPOSED_OUT;
+    fftwf_mpi_init();
+    return to_planes ? fftwf_mpi_plan_many_transpose(slab->ranks.size, slab->planes, element, 1, slab->block,
+                                                     exchange->staging, exchange->storage, slab->ranks.comm, flags)
+                     : fftwf_mpi_plan_many_transpose(slab->planes, slab->ranks.size, element, slab->block, 1,
+                                                     exchange->storage, exchange->staging, slab->ranks.comm, flags);
+}
+
+void exchange_send(Exchange *exchange, int step) {
+    if (!exchange->staging || (step + 1) % exchange->sheets) return;
+    if (!exchange->to_planes) exchange->to_planes = plan_transpose(exchange, true);
+    fftwf_mpi_execute_r2r(exchange->to_planes, exchange->staging, batch_of(exchange, step));
+}
+
+void exchange_fetch(Exchange *exchange, int step) {
+    if (!exchange->staging || step % exchange->sheets) return;
+    if (!exchange->to_sheets) exchange->to_sheets = plan_transpose(exchange, false);
+    fftwf_mpi_execute_r2r(exchange->to_sheets, batch_of(exchange, step), exchange->staging);
+}

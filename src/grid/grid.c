@@ -1,0 +1,38 @@
+#include "dawn21/grid/grid.h"
+
+#include "dawn21/base/memory.h"
+
+#include <assert.h>
+#include <math.h>
+
+Grid *grid_create(Ranks ranks, int cells, double length, int largest_side) {
+    Grid *grid = NEW(Grid, 1);
+    *grid = (Grid){.slab = slab_of(ranks, cells, cells), .cells = cells, .length = length, .fundamental = 2 * M_PI / length};
+    const size_t side = padded(rows_up_to(largest_side / 2));
+    for (size_t i = 0; i < COUNT_OF(grid->scratch); i++) grid->scratch[i] = NEW(float, side * side);
+    return grid;
+}
+
+void grid_destroy(Grid *grid) {
+    if (!grid) return;
+    for (size_t i = 0; i < COUNT_OF(grid->scratch); i++) free(grid->scratch[i]);
+    for (int i = 0; i < GRID_MAX_AXES; i++) axis_destroy(grid->axes[i].axis);
+    free(grid);
+}
+
+Axis *grid_axis(Grid *grid, int n) {
+    int i = 0;
+    while (i < GRID_MAX_AXES && grid->axes[i].n && grid->axes[i].n != n) i++;
+    assert(i < GRID_MAX_AXES);
+    if (!grid->axes[i].n) grid->axes[i].n = n, grid->axes[i].axis = axis_create(n);
+    return grid->axes[i].axis;
+}
+
+int grid_coarsest_side(const Grid *grid, double highest) {
+    int side = grid->cells;
+    for (;;) {
+        const int coarser = padded(side / 2);
+        if (coarser >= side || coarser <= 2 * highest) return side;
+        side = coarser;
+    }
+}

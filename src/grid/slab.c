@@ -1,0 +1,66 @@
+#include "dawn21/grid/slab.h"
+
+#include "dawn21/base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+Slab slab_of(Ranks ranks, int planes, int side) {
+    const int block = (planes + ranks.size - 1) / ranks.size;
+    const int first = ranks.rank * block < planes ? ranks.rank * block : planes;
+    const int count = planes - first < block ? planes - first : block;
+    const size_t area = (size_t)side * side;
+    return (Slab){ranks, planes, side, block, first, count, area, count * area};
+}
+
+double sum_of(const float *values, size_t n) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < n; i++) sum += values[i];
+    return sum;
+}
+
+Range range_of(const float *values, size_t n) {
+    float low = INFINITY, high = -INFINITY;
+#pragma omp simd reduction(min : low) reduction(max : high)
+    for (size_t i = 0; i < n; i++) {
+        low = values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+    }
+    return (Range){low, high};
+}
+
+double slab_mean_of_sums(const Slab *slab, const double *plane_sums) {
+    /* Every rank learns every plane's sum, and adds them in the same order. */
+    double *all = NEW(double, slab->planes), total = 0;
+    memcpy(all + slab->first, plane_sums, slab->count * sizeof(double));
+    ranks_sum(slab->ranks, all, slab->planes);
+    for (int x = 0; x < slab->planes; x++) total += all[x];
+    free(all);
+    return total / ((double)slab->planes * slab->area);
+}
+
+double slab_mean(const Slab *slab, const float *field) {
+    double *sums = NEW(double, slab->count);
+    for (int x = 0; x < slab->count; x++) sums[x] = sum_of(field + x * slab->area, slab->area);
+    const double mean = slab_mean_of_sums(slab, sums);
+    free(sums);
+    return mean;
+}
+
+Range slab_range(const Slab *slab, const float *field) {
+    const Range here = range_of(field, slab->size);
+    double ends[] = {-here.low, here.high};
+    ranks_max(slab->ranks, ends, 2);
+    return (Range){-ends[0], ends[1]};
+}
+
+void slab_gather_slice(const Slab *slab, const float *part, float *whole) {
+    int counts[slab->ranks.size], starts[slab->ranks.size];
+    for (int rank = 0; rank < slab->ranks.size; rank++) {
+        const Slab theirs = slab_of((Ranks){.rank = rank, .size = slab->ranks.size}, slab->planes, slab->side);
+        counts[rank] = theirs.count * slab->side;
+        starts[rank] = theirs.first * slab->side;
+    }
+    MPI_Gatherv(part, slab->count * slab->side, MPI_FLOAT, whole, counts, starts, MPI_FLOAT, 0, slab->ranks.comm);
+}

@@ -1,0 +1,47 @@
+#include "dawn21/grid/tally.h"
+
+#include "dawn21/base/memory.h"
+
+static bool reaches(const Tally *tally, int rank, int x) {
+    const int n = tally->slab.planes;
+    const Slab theirs = slab_of((Ranks){.rank = rank, .size = tally->slab.ranks.size}, n, tally->slab.side);
+    const int past_start = ((x - theirs.first + tally->margin) % n + n) % n;
+    return theirs.count > 0 && past_start < theirs.count + 2 * tally->margin;
+}
+
+Tally tally_create(const Slab *slab, int margin) {
+    Tally tally = {.slab = *slab, .margin = margin, .plane = NEW(int32_t *, slab->planes)};
+    size_t held = 0;
+    for (int x = 0; x < slab->planes; x++) held += reaches(&tally, slab->ranks.rank, x);
+    int32_t *next = tally.storage = NEW(int32_t, held * slab->area);
+    for (int x = 0; x < slab->planes; x++)
+        if (reaches(&tally, slab->ranks.rank, x)) tally.plane[x] = next, next += slab->area;
+    return tally;
+}
+
+void tally_complete(Tally *tally) {
+    const Slab *slab = &tally->slab;
+    const Ranks ranks = slab->ranks;
+    MPI_Request *sends = NEW(MPI_Request, slab->planes);
+    int n_sends = 0;
+    for (int x = 0; x < slab->planes; x++)
+        if (tally->plane[x] && x / slab->block != ranks.rank)
+            MPI_Isend(tally->plane[x], slab->area, MPI_INT32_T, x / slab->block, x, ranks.comm, &sends[n_sends++]);
+
+    int32_t *arrived = NEW(int32_t, slab->area);
+    for (int x = slab->first; x < slab->first + slab->count; x++) {
+        for (int sender = 0; sender < ranks.size; sender++) {
+            if (sender == ranks.rank || !reaches(tally, sender, x)) continue;
+            MPI_Recv(arrived, slab->area, MPI_INT32_T, sender, x, ranks.comm, MPI_STATUS_IGNORE);
+            for (size_t i = 0; i < slab->area; i++) tally->plane[x][i] += arrived[i];
+        }
+    }
+    MPI_Waitall(n_sends, sends, MPI_STATUSES_IGNORE);
+    free(arrived);
+    free(sends);
+}
+
+void tally_destroy(Tally *tally) {
+    free(tally->plane);
+    free(tally->storage);
+}
