@@ -48,11 +48,14 @@ double slab_mean(const Slab *slab, const float *field) {
     return mean;
 }
 
-Range slab_range(const Slab *slab, const float *field) {
-    const Range here = range_of(field, slab->size);
+Range slab_range_of_ranks(const Slab *slab, Range here) {
     double ends[] = {-here.low, here.high};
     ranks_max(slab->ranks, ends, 2);
     return (Range){-ends[0], ends[1]};
+}
+
+Range slab_range(const Slab *slab, const float *field) {
+    return slab_range_of_ranks(slab, range_of(field, slab->size));
 }
 
 void slab_gather_slice(const Slab *slab, const float *part, float *whole) {

@@ -2,6 +2,7 @@
 
 #include "dawn21/base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 Spectrum spectrum_create(const Grid *grid, int highest) {
@@ -38,32 +39,35 @@ void spectrum_from_field(Spectrum *spectrum, Transform *transform, const float *
     spectrum_from_planes(spectrum, transform);
 }
 
-/* `m2_xz` is the share of m2 that is the same all along this row. */
-static inline void filter_row(const float *from, Filter filter, int m2_xz, int n, float *to) {
+/* The factors along y of the modes whose other two components add `m2_xz` to m2. */
+static inline void fill_factors(Filter filter, int m2_xz, int n, float *factors) {
     const int room = filter.cut - m2_xz;
-    for (int first = 0; first < n; first += LANES) {
-        if (first * first > 4 * room) {
-            memset(to + first, 0, LANES * sizeof(float));
-        } else if (!filter.table) {
+    const int kept = room < 0 ? 0 : 2 * (1 + (int)sqrt(room));
 #pragma omp simd
-            for (int j = first; j < first + LANES; j++) to[j] = (j >> 1) * (j >> 1) <= room ? from[j] : 0;
-        } else {
-            for (int j = first; j < first + LANES; j += 2) {
-                const int m2_y = (j >> 1) * (j >> 1);
-                const float factor = m2_y <= room ? filter.table[m2_xz + m2_y] : 0;
-                to[j] = factor * from[j], to[j + 1] = factor * from[j + 1];
-            }
-        }
+    for (int j = 0; j < n; j++) factors[j] = j < kept;
+    for (size_t m = 0; filter.table && 2 * m < (size_t)(kept < n ? kept : n); m++)
+        factors[2 * m] = factors[2 * m + 1] = filter.table[m2_xz + m * m];
+}
+
+void filter_sheet(Filter filter, int row_z, int rows_x, Columns from, Columns to) {
+    const int n = to.stride, m_z = row_z / 2;
+    _Alignas(64) float factors[n];
+    for (int m_x = 0; 2 * m_x < rows_x; m_x++) {
+        fill_factors(filter, m_z * m_z + m_x * m_x, n, factors);
+        const float *cosines = from.at + 2 * m_x * from.stride, *sines = cosines + from.stride;
+        float *line = to.at + 2 * m_x * to.stride;
+#pragma omp simd
+        for (int j = 0; j < n; j++) line[j] = factors[j] * cosines[j], line[n + j] = factors[j] * sines[j];
     }
 }
 
 void spectrum_to_planes(const Spectrum *spectrum, Filter filter, Transform *transform) {
     float *sheet = transform->grid->scratch[2];
     for (int step = 0; step < transform->steps; step++) {
-        const int row_z = transform->row_of_step[step], m_z = row_z / 2;
-        for (int row_x = 0; row_z >= 0 && row_x < transform->rows_x; row_x++)
-            filter_row(spectrum->sheet[row_z] + row_x * spectrum->stride, filter,
-                       m_z * m_z + (row_x / 2) * (row_x / 2), transform->stride, sheet + row_x * transform->stride);
+        const int row_z = transform->row_of_step[step];
+        if (row_z >= 0)
+            filter_sheet(filter, row_z, transform->rows_x, (Columns){spectrum->sheet[row_z], spectrum->stride},
+                         (Columns){sheet, transform->stride});
         transform_put_sheet(transform, step, sheet);
     }
 }

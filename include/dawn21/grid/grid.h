@@ -4,6 +4,8 @@
 #include "dawn21/grid/axis.h"
 #include "dawn21/grid/slab.h"
 
+#define CELL_RADIUS 0.620350491 /* of a sphere with the volume of a unit cube */
+
 enum { GRID_MAX_AXES = 12 };
 
 typedef struct {

@@ -25,6 +25,16 @@ double slab_mean(const Slab *slab, const float *field);
 typedef struct {
     double low, high;
 } Range;
+
+static inline double largest_magnitude(Range range) {
+    return -range.low > range.high ? -range.low : range.high;
+}
+
+static inline Range range_union(Range a, Range b) {
+    return (Range){a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
+}
+
+Range slab_range_of_ranks(const Slab *slab, Range here);
 Range slab_range(const Slab *slab, const float *field);
 
 /* Collects a slice across the line of sight, [count][side] here, into [planes][side] on the root. */

@@ -31,6 +31,9 @@ static inline Filter filter_none(int side) {
     return (Filter){.cut = 3 * (side / 2) * (side / 2)};
 }
 
+/* Filters the sheet of one z row: `rows_x` rows, each as long as to.stride. `to` may be `from`. Not collective. */
+void filter_sheet(Filter filter, int row_z, int rows_x, Columns from, Columns to);
+
 /* Puts the filtered sheets into the transform, whose planes the caller then takes. */
 void spectrum_to_planes(const Spectrum *spectrum, Filter filter, Transform *transform);
 void spectrum_to_field(const Spectrum *spectrum, Filter filter, Transform *transform, float *field);

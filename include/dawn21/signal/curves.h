@@ -1,0 +1,46 @@
+/* curves.h: functions of one variable, in forms that vectorise because they need no table look-up. */
+#pragma once
+
+#include "dawn21/base/vector_math.h"
+#include "dawn21/grid/axis.h"
+#include "dawn21/grid/slab.h"
+
+/* Physics that takes several passes works on runs of this many cells, which stay in the fastest cache. */
+enum { RUN = 512 };
+
+static inline int run_length(size_t start, size_t total) {
+    return total - start < RUN ? (int)(total - start) : RUN;
+}
+
+/* In place. A call in the middle of a larger loop would spill all of that loop's registers. */
+void exp_each(float *values, size_t n);
+void log_each(float *values, size_t n);
+
+enum { POLYNOMIAL_TERMS = 11 };
+
+typedef struct { /* constant outside its range */
+    float centre, per_half_width;
+    float coefficient[POLYNOMIAL_TERMS];
+} Polynomial;
+
+/* Through a smooth function's values at the Chebyshev points of the range. */
+Polynomial polynomial_fit(Range range, double (*function)(double x, const void *context), const void *context);
+
+static inline float polynomial_at(const Polynomial *polynomial, float x) {
+    const float t = clamp((x - polynomial->centre) * polynomial->per_half_width, -1, 1);
+    float sum = polynomial->coefficient[POLYNOMIAL_TERMS - 1];
+#pragma GCC unroll 16
+    for (int i = POLYNOMIAL_TERMS - 2; i >= 0; i--) sum = sum * t + polynomial->coefficient[i];
+    return sum;
+}
+
+enum { POLYLINE_MAX_NODES = 32 };
+
+typedef struct { /* straight between its nodes, and constant before the first */
+    int nodes;
+    float x[POLYLINE_MAX_NODES + 1], y[POLYLINE_MAX_NODES], slope[POLYLINE_MAX_NODES];
+} Polyline;
+
+Polyline polyline_through(int nodes, const double *x, const double *y, double slope_beyond);
+/* Takes one pass for each segment that meets `range`, which must hold all the x. */
+void polyline_evaluate(const Polyline *line, Range range, const float *x, int n, float *y);

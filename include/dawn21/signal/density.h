@@ -1,0 +1,21 @@
+/* density.h: the non-linear density of one seed, at any redshift. It does not depend on the galaxies. */
+#pragma once
+
+#include "dawn21/grid/grid.h"
+#include "dawn21/signal/keys.h"
+
+#define EMPTIEST (-0.9999f) /* the lowest density contrast; the gas equations divide by 1 + delta */
+
+typedef struct {
+    const Cosmology *cosmo;
+    const Slab *slab;
+    Keys keys;
+    Packed *at_key; /* delta / D */
+} Density;
+
+/* Collective. */
+Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Error *err);
+void density_destroy(Density *density);
+
+/* The contrast in this rank's plane x. */
+void density_plane(const Density *density, double z, int x, float *plane);

@@ -1,0 +1,24 @@
+/* emission.h: the sources in a smoothed density field, and their box means, for mean-fixing
+ * (Barkana & Loeb 2004): C only shapes a field, whose mean is then set to the universe's. */
+#pragma once
+
+#include "dawn21/grid/spectrum.h"
+#include "dawn21/signal/sources.h"
+
+typedef struct { /* the density at one redshift, and room to work on it */
+    double z;
+    Spectrum spectrum;
+    Transform *transform; /* of all the box's modes */
+    float *field;         /* scratch, with room for a rank's share of any grid up to the box's */
+} DensityModes;
+
+typedef struct {
+    Range density;      /* d, after smoothing */
+    double ln_collapsed; /* of <C> */
+    double bias;        /* <(1 + d) C> / <C> */
+    double mean;        /* of what is in the field */
+} Emission;
+
+/* Collective. Smooths the density onto the transform's grid, scales it linearly to redshift z, and leaves
+ * (1 + d) C(d), in arbitrary units, in density->field. */
+Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter, Transform *transform, const Sphere *sphere, double z);

@@ -1,0 +1,22 @@
+/* particles.h: one particle for each fine cell, moved by second-order Lagrangian perturbation theory
+ * (Scoccimarro 1998, appendix D). The 27 particles of a cell share its displacement:
+ *
+ *   mass = 1 + D_i d0        position = start + (D - D_i) U + (3/7) (D^2 - D_i^2) V        D_i = D(z = 300)
+ *
+ * U and V are the gradients of d0 / k^2 and d2 / k^2, smoothed over a cell, and d2 is the sum of the
+ * principal 2 x 2 minors of the tidal tensor. */
+#pragma once
+
+#include "dawn21/signal/initial_field.h"
+
+typedef struct { /* the large arrays end in LANES spare values, so that vectors may read past the last cell */
+    float *first_order[3], *second_order[3]; /* U and V along x, y and z [cells], on the grid's slab */
+    double largest_first_order, largest_second_order; /* in magnitude, over the box and the axes */
+    /* d0, as [fine x][fine y][fine z mod 3][z]. Eight bits will do, since it changes a mass by only 2%. */
+    int8_t *density;
+    float *density_unit; /* by fine x */
+} Particles;
+
+/* Collective. */
+Particles particles_create(Grid *grid, const InitialField *field);
+void particles_destroy(Particles *particles);

@@ -1,0 +1,65 @@
+/* What a simulation will need, and whether it can run at all. */
+#include "dawn21/signal/cone.h"
+#include "dawn21/signal/initial_field.h"
+#include "dawn21/signal/radii.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50; /* [Mpc] */
+static const double SECONDS_PER_CELL = 4e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
+enum { MOST_RANKS = 1 << 16 };
+
+/* Floats in a plane of coefficients for modes up to `highest`. */
+static double sheet_size(int highest) {
+    return (double)rows_up_to(highest) * padded(rows_up_to(highest));
+}
+
+/* The next two are bytes for each plane that a rank holds. */
+static double bytes_for_particles(const SignalConfig *config) {
+    const int n = config->box.cells;
+    const double fine = 4 * sheet_size(FINE * n / 2), stored = *config->box.initial_density ? FINE * fine : 0;
+    return 3 * fine + stored + FINE * FINE * FINE * (double)n * n + 3 * 4 * sheet_size(n / 2);
+}
+
+static double bytes_for_evolution(const SignalConfig *config) {
+    const int n = config->box.cells;
+    Geometry geometry = geometry_create(config);
+    const int packed = keys_of(&geometry, config->physics.key_stride).count + PATTERNS * BLEND_KEYS;
+    double floats = (4 + PATTERNS + packed / 2.0) * n * n + 3 * sheet_size(n / 2) + (double)n * cone_open_slices(&geometry);
+    int count;
+    Radius *radii = radii_create(config, config->box.length, &count);
+    double barrier = 0;
+    for (int i = 0; i < count; i++) {
+        const double sheet = radii[i].filtered * sheet_size(fmin(sqrt(radii[i].cut), n / 2.0));
+        floats += (radii[i].anchor ? 3 : 1) * sheet;
+        if (radii[i].anchor) barrier = fmax(barrier, sheet);
+    }
+    free(radii);
+    geometry_destroy(&geometry);
+    return 4 * (floats + 2 * barrier);
+}
+
+static double bytes_per_rank(const SignalConfig *config, double bytes_per_plane, int ranks) {
+    const int n = config->box.cells, planes = (n + ranks - 1) / ranks;
+    return planes * (bytes_per_plane + (double)n * n) + 10 * 4 * sheet_size(FINE * n / 2);
+}
+
+static double bytes_per_plane(const SignalConfig *config) {
+    return fmax(bytes_for_particles(config), bytes_for_evolution(config));
+}
+
+SimulationCost simulation_cost(const SignalConfig *config, int ranks) {
+    const double steps = log(1.02) / log(config->physics.snapshot_step);
+    return (SimulationCost){bytes_per_rank(config, bytes_per_plane(config), ranks),
+                            steps * (SECONDS_PER_RUN + SECONDS_PER_CELL * pow(config->box.cells, 3))};
+}
+
+bool simulation_check(const SignalConfig *config, int ranks, Error *err) {
+    const double cell = config->box.length / config->box.cells;
+    if (cell < SMALLEST_CELL || cell > LARGEST_CELL)
+        return FAIL(err, ERROR_INPUT, "box.length / box.cells gives cells of %.3g Mpc; the model holds from %g to %g Mpc", cell, SMALLEST_CELL, LARGEST_CELL);
+    if (!initial_field_check(&config->box, err)) return false;
+    (void)ranks;
+    return true;
+}

@@ -1,0 +1,39 @@
+#include "dawn21/signal/density.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/vector_math.h"
+#include "dawn21/signal/deposit.h"
+
+Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Error *err) {
+    InitialField *initial = initial_field_create(config, grid, seed, err);
+    if (!initial) return NULL;
+    Particles particles = particles_create(grid, initial);
+    initial_field_destroy(initial);
+
+    Density *density = NEW(Density, 1);
+    *density = (Density){&config->cosmology, &grid->slab, keys, NEW(Packed, keys.count)};
+    float *field = NEW(float, grid->slab.size);
+    for (int key = 0; key < keys.count; key++) {
+        const double z = key_redshift(&keys, key);
+        deposit_particles(grid, &particles, density->cosmo, z, field);
+        pack_field(&grid->slab, field, &density->at_key[key]);
+        density->at_key[key].unit /= growth_factor(density->cosmo, z);
+    }
+    free(field);
+    particles_destroy(&particles);
+    return density;
+}
+
+void density_destroy(Density *density) {
+    if (!density) return;
+    for (int key = 0; key < density->keys.count; key++) free(density->at_key[key].values);
+    free(density->at_key);
+    free(density);
+}
+
+void density_plane(const Density *density, double z, int x, float *plane) {
+    const size_t area = density->slab->area;
+    const Blend blend = keys_blend(&density->keys, z);
+    blend_fields(&blend, density->at_key, density->keys.count, growth_factor(density->cosmo, z), x * area, area, plane);
+    for (size_t i = 0; i < area; i++) plane[i] = at_least(plane[i], EMPTIEST);
+}

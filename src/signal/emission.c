@@ -1,0 +1,44 @@
+#include "dawn21/signal/emission.h"
+
+Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter, Transform *transform, const Sphere *sphere, double z) {
+    const Slab *slab = &transform->slab;
+    Range range = {INFINITY, -INFINITY};
+    spectrum_to_planes(&density->spectrum, filter, transform);
+    for (int x = 0; x < slab->count; x++) {
+        float *plane = density->field + x * slab->area;
+        transform_take_plane(transform, x, plane);
+        range = range_union(range, range_of(plane, slab->area));
+    }
+    range = slab_range_of_ranks(slab, range);
+
+    const double growth = growth_factor(cosmo, z);
+    const float scale = growth / growth_factor(cosmo, density->z);
+    range = (Range){scale * fmax(range.low, -1), scale * range.high};
+    Collapse collapse = collapse_fit(sphere, growth, range);
+    const double ln_unit = collapse_at(&collapse, range.high); /* so that C cannot underflow */
+    collapse_add(&collapse, -ln_unit);
+
+    double collapsed[slab->count + 1], emitted[slab->count + 1];
+    for (int x = 0; x < slab->count; x++) {
+        collapsed[x] = emitted[x] = 0;
+        for (size_t start = 0; start < slab->area; start += RUN) {
+            _Alignas(64) float c[RUN];
+            float *cells = density->field + x * slab->area + start, sum_collapsed = 0, sum_emitted = 0;
+            const int n = run_length(start, slab->area);
+#pragma omp simd
+            for (int i = 0; i < n; i++) {
+                cells[i] = scale * at_least(cells[i], -1);
+                c[i] = at_least(collapse_at(&collapse, cells[i]), -60);
+            }
+            exp_each(c, n);
+#pragma omp simd reduction(+ : sum_collapsed, sum_emitted)
+            for (int i = 0; i < n; i++) {
+                cells[i] = (1 + cells[i]) * c[i];
+                sum_collapsed += c[i], sum_emitted += cells[i];
+            }
+            collapsed[x] += sum_collapsed, emitted[x] += sum_emitted;
+        }
+    }
+    const double mean_collapsed = slab_mean_of_sums(slab, collapsed), mean = slab_mean_of_sums(slab, emitted);
+    return (Emission){range, log(mean_collapsed) + ln_unit, mean / mean_collapsed, mean};
+}

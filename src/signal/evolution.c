@@ -1,0 +1,155 @@
+#include "dawn21/signal/evolution.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/parallel/stop.h"
+#include "dawn21/signal/cone.h"
+#include "dawn21/signal/ionisation.h"
+
+typedef enum { MEAN_NEUTRAL, MEAN_ELECTRONS, MEAN_KINETIC, MEAN_SPIN, MEAN_BRIGHTNESS, MEANS } Mean;
+
+typedef struct {
+    const Tables *tables;
+    const Slab *slab;
+    const Density *density;
+    SliceSink sink;
+    Sources sources;
+    Radiation *radiation;
+    Ionisation *ionisation;
+    Brightness *brightness;
+    Cone *cone;
+    DensityModes modes;
+    int keys_made;
+    double mean_electrons;
+    float *temperature, *electrons, *recombinations; /* all that one snapshot hands to the next */
+    float *contrast, *neutral, *ln_gamma;            /* of one plane */
+    double *plane_sums[MEANS];
+} Universe;
+
+static void universe_start(Universe *u, const Tables *tables, const Density *density, const Astro *astro, SliceSink sink) {
+    Grid *grid = tables->grid;
+    const SignalConfig *config = &tables->config;
+    const Slab *slab = &grid->slab;
+    *u = (Universe){tables, slab, density, sink, .sources = sources_create(&config->cosmology, tables->variance, astro)};
+    u->radiation = radiation_create(config, grid, tables->xrays, &u->sources);
+    u->ionisation = ionisation_create(config, grid, &u->sources, tables->haloes);
+    u->brightness = brightness_create(config, grid);
+    u->cone = cone_create(&tables->geometry, slab, sink);
+    u->modes = (DensityModes){0, spectrum_create(grid, grid->cells / 2), transform_create(grid, grid->cells, grid->cells, grid->cells / 2),
+                              NEW(float, slab->block * slab->area)};
+    u->mean_electrons = primordial_electrons(tables->geometry.snapshot_redshift[0]);
+    /* Vectors may read a little past a plane's end. */
+    u->temperature = NEW(float, slab->size + LANES), u->electrons = NEW(float, slab->size + LANES);
+    u->contrast = NEW(float, slab->area + LANES), u->neutral = NEW(float, slab->area + LANES);
+    u->recombinations = NEW(float, slab->size), u->ln_gamma = NEW(float, slab->area);
+    for (Mean m = 0; m < MEANS; m++) u->plane_sums[m] = NEW(double, slab->count);
+}
+
+static void universe_end(Universe *u) {
+    for (Mean m = 0; m < MEANS; m++) free(u->plane_sums[m]);
+    free(u->temperature), free(u->electrons), free(u->recombinations);
+    free(u->contrast), free(u->neutral), free(u->ln_gamma);
+    free(u->modes.field);
+    transform_destroy(u->modes.transform);
+    spectrum_destroy(&u->modes.spectrum);
+    cone_destroy(u->cone);
+    brightness_destroy(u->brightness);
+    ionisation_destroy(u->ionisation);
+    radiation_destroy(u->radiation);
+    sources_destroy(&u->sources);
+}
+
+/* Also leaves the plane's density in u->contrast. */
+static Gas gas_of_plane(Universe *u, double z, int x) {
+    density_plane(u->density, z, x, u->contrast);
+    return (Gas){u->contrast, u->temperature + x * u->slab->area, u->electrons + x * u->slab->area};
+}
+
+static void analyse_density(Universe *u, double z) {
+    for (int x = 0; x < u->slab->count; x++) transform_put_plane(u->modes.transform, x, gas_of_plane(u, z, x).density);
+    spectrum_from_planes(&u->modes.spectrum, u->modes.transform);
+    u->modes.z = z;
+}
+
+static void make_keys(Universe *u, Blend blend) {
+    const Keys *keys = &u->tables->keys;
+    for (; u->keys_made < blend.first + BLEND_KEYS; u->keys_made++) {
+        const int key = u->keys_made;
+        analyse_density(u, key_redshift(keys, key));
+        radiation_add_key(u->radiation, key, &u->modes, u->mean_electrons);
+        if (ionisation_has_begun(&u->sources, key_last_use(keys, key))) ionisation_add_key(u->ionisation, key, &u->modes);
+    }
+}
+
+static void heat_gas(Universe *u, const Background *background, bool first, double z_before, double z) {
+    const SignalConfig *config = &u->tables->config;
+    const size_t area = u->slab->area;
+    const GasStep step = gas_step_create(&config->cosmology, background, z_before, z);
+    for (int x = 0; x < u->slab->count; x++) {
+        const Gas gas = gas_of_plane(u, z, x);
+        if (first)
+            gas_start(config->physics.conventions, z, area, gas);
+        else
+            gas_advance(&step, x * area, area, gas);
+        u->plane_sums[MEAN_ELECTRONS][x] = sum_of(gas.electrons, area);
+        u->plane_sums[MEAN_KINETIC][x] = sum_of(gas.temperature, area);
+    }
+}
+
+static void ionise_and_look(Universe *u, int snapshot, double z_before, double z) {
+    const size_t area = u->slab->area, cells = u->slab->side;
+    const double seconds = time_per_redshift(&u->tables->config.cosmology, z) * (z - z_before);
+    const Stretch stretch = cone_stretch(u->cone, snapshot);
+    for (int x = 0; x < u->slab->count; x++) {
+        const Gas gas = gas_of_plane(u, z, x);
+        float *recombinations = u->recombinations + x * area;
+        ionisation_plane(u->ionisation, x, (IonisationPlane){gas.density, gas.electrons, recombinations}, u->neutral, u->ln_gamma);
+        recombine(u->tables->recombination, z, seconds, area, gas.density, u->ln_gamma, recombinations);
+        u->plane_sums[MEAN_NEUTRAL][x] = sum_of(u->neutral, area);
+        if (stretch.count == 0) continue;
+
+        const Seen seen = brightness_plane(u->brightness, x, stretch, gas, u->neutral);
+        u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum, u->plane_sums[MEAN_BRIGHTNESS][x] = seen.brightness_sum;
+        cone_add_plane(u->cone, snapshot, CONE_FIELD_BRIGHTNESS, x, seen.brightness, seen.stride, stretch.first);
+        if (!u->sink.gas_fields) continue;
+        cone_add_plane(u->cone, snapshot, CONE_FIELD_NEUTRAL, x, u->neutral, cells, 0);
+        cone_add_plane(u->cone, snapshot, CONE_FIELD_DENSITY, x, gas.density, cells, 0);
+    }
+}
+
+static bool record_means(Universe *u, int snapshot, History *history, Error *err) {
+    double *series[MEANS] = {history->neutral_fraction, history->electron_fraction, history->kinetic_temp, history->spin_temp, history->brightness_temp};
+    for (Mean m = 0; m < (u->sink.full_histories ? MEANS : MEAN_SPIN); m++) {
+        series[m][snapshot] = slab_mean_of_sums(u->slab, u->plane_sums[m]);
+        if (!isfinite(series[m][snapshot]))
+            return FAIL(err, ERROR_FAILED, "the gas at z = %.2f is not finite", u->tables->geometry.snapshot_redshift[snapshot]);
+    }
+    u->mean_electrons = history->electron_fraction[snapshot];
+    return true;
+}
+
+static bool take_snapshot(Universe *u, int snapshot, History *history, Error *err) {
+    const double z = u->tables->geometry.snapshot_redshift[snapshot];
+    const double z_before = (1 + z) * u->tables->config.physics.snapshot_step - 1;
+    const Blend blend = keys_blend(&u->tables->keys, z);
+    const bool first = snapshot == 0;
+    make_keys(u, blend);
+
+    Background background = radiation_at(u->radiation, blend, z, u->mean_electrons);
+    if (first) background.starlight = 0, background.xrays = (XrayYield){0};
+    heat_gas(u, &background, first, z_before, z);
+    analyse_density(u, z);
+    ionisation_prepare(u->ionisation, blend, &u->modes, u->electrons, u->recombinations);
+    brightness_prepare(u->brightness, &u->modes, &background, first);
+    ionise_and_look(u, snapshot, z_before, z);
+    return record_means(u, snapshot, history, err) && cone_pass_on(u->cone, snapshot, err);
+}
+
+bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink, History *history, Error *err) {
+    Universe universe;
+    universe_start(&universe, tables, density, astro, sink);
+    bool ok = true;
+    for (int snapshot = 0; ok && snapshot < tables->geometry.snapshots; snapshot++)
+        ok = stop_check(universe.slab->ranks, err) && take_snapshot(&universe, snapshot, history, err);
+    universe_end(&universe);
+    return ok;
+}

@@ -1,0 +1,131 @@
+#include "dawn21/signal/initial_field.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/random.h"
+#include "dawn21/cosmo/matter_power.h"
+#include "dawn21/store/datafile.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char DATASET[] = "/initial_density";
+static const double LARGEST_DENSITY = 200; /* a particle's mass must stay positive */
+
+struct InitialField {
+    int side, rows, stride;
+    uint64_t key;
+    float *amplitude;  /* sqrt(P / volume), by m2 */
+    float *row_factor; /* the rms of a row's coefficient, for unit amplitude */
+    Spectrum stored;   /* of a field from a file */
+};
+
+static void tabulate_amplitudes(InitialField *field, const Cosmology *cosmo, const Grid *grid) {
+    const MatterPower power = matter_power_create(cosmo);
+    const int last = filter_none(field->side).cut;
+    const double volume = pow(grid->length, 3);
+    field->amplitude = NEW(float, last + 1);
+    for (int m2 = 1; m2 <= last; m2++)
+        field->amplitude[m2] = sqrt(matter_power(&power, grid->fundamental * sqrt(m2)) / volume);
+    field->row_factor = NEW(float, field->stride);
+    for (int row = 0; row < field->rows; row++) {
+        const float mean_square = row_mean_square(row, field->side);
+        field->row_factor[row] = mean_square > 0 ? 1 / sqrtf(mean_square) : 0;
+    }
+}
+
+static DataFile *open_field(const BoxConfig *box, Error *err) {
+    const size_t side = FINE * box->cells;
+    DataFile *file = datafile_open(box->initial_density, err);
+    Shape shape;
+    if (file && dataset_shape(file, DATASET, &shape, err) &&
+        (shapes_equal(shape, SHAPE(side, side, side)) ||
+         FAIL(err, ERROR_INPUT, "%s: %s is %s, but box.cells = %d needs %s", box->initial_density, DATASET,
+              shape_text(shape).text, box->cells, shape_text(SHAPE(side, side, side)).text)))
+        return file;
+    datafile_close(file);
+    return NULL;
+}
+
+bool initial_field_check(const BoxConfig *box, Error *err) {
+    if (!*box->initial_density) return true;
+    DataFile *file = open_field(box, err);
+    datafile_close(file);
+    return file != NULL;
+}
+
+static bool read_comb(const DataFile *file, int comb, Transform *transform, float *plane, Error *err) {
+    const Slab *slab = &transform->slab;
+    for (int x = 0; x < slab->count; x++) {
+        const size_t start[] = {FINE * (slab->first + x) + comb, 0, 0}, side = slab->side;
+        if (!dataset_read_block(file, DATASET, VALUE_FLOAT, start, SHAPE(1, side, side), plane, err)) return false;
+        for (size_t i = 0; i < slab->area; i++)
+            if (!(fabsf(plane[i]) < LARGEST_DENSITY))
+                return FAIL(err, ERROR_INPUT, "%s: %s[%zu, %zu, %zu] is %g, not a linear density contrast",
+                            datafile_path(file), DATASET, start[0], i / side, i % side, plane[i]);
+        transform_put_plane(transform, x, plane);
+    }
+    return true;
+}
+
+static bool read_field(InitialField *field, const BoxConfig *box, Grid *grid, Error *err) {
+    const size_t size = (size_t)field->rows * field->stride;
+    Transform *transform = transform_create(grid, grid->cells, field->side, field->side / 2);
+    float *sheet = NEW(float, size), *share = NEW(float, size);
+    field->stored = spectrum_create(grid, field->side / 2);
+    DataFile *file = open_field(box, err);
+    bool ok = true;
+    for (int comb = 0; ok && comb < FINE; comb++) {
+        ok = ranks_agree(grid->slab.ranks, file && read_comb(file, comb, transform, sheet, err), err);
+        Fold fold = fold_create(grid->cells, comb);
+        for (int step = 0; ok && step < transform->steps; step++) {
+            const int row_z = transform->row_of_step[step];
+            transform_take_sheet(transform, step, sheet);
+            if (row_z < 0) continue;
+            unfold_sheet(&fold, sheet, share);
+            for (size_t i = 0; i < size; i++) field->stored.sheet[row_z][i] += share[i];
+        }
+        fold_destroy(&fold);
+    }
+    datafile_close(file);
+    free(share);
+    free(sheet);
+    transform_destroy(transform);
+    return ok;
+}
+
+InitialField *initial_field_create(const SignalConfig *config, Grid *grid, uint64_t seed, Error *err) {
+    InitialField *field = NEW(InitialField, 1);
+    field->side = FINE * grid->cells;
+    field->rows = rows_up_to(field->side / 2);
+    field->stride = padded(field->rows);
+    field->key = seed_derive(seed, "initial field", 0);
+    if (!*config->box.initial_density) {
+        tabulate_amplitudes(field, &config->cosmology, grid);
+    } else if (!read_field(field, &config->box, grid, err)) {
+        initial_field_destroy(field);
+        return NULL;
+    }
+    return field;
+}
+
+void initial_field_destroy(InitialField *field) {
+    free(field->amplitude);
+    free(field->row_factor);
+    spectrum_destroy(&field->stored);
+    free(field);
+}
+
+void initial_field_sheet(const InitialField *field, int row_z, float *sheet) {
+    const int stride = field->stride;
+    if (field->stored.sheet) {
+        memcpy(sheet, field->stored.sheet[row_z], (size_t)field->rows * stride * sizeof(float));
+        return;
+    }
+    for (int row_x = 0; row_x < field->rows; row_x++) {
+        float *line = sheet + row_x * stride;
+        const float factor = field->row_factor[row_z] * field->row_factor[row_x];
+        random_normals(field->key, row_z, row_x, stride, line);
+        for (int j = 0; j < stride; j++) line[j] *= factor * field->row_factor[j];
+    }
+    filter_sheet((Filter){filter_none(field->side).cut, field->amplitude}, row_z, field->rows, (Columns){sheet, stride}, (Columns){sheet, stride});
+}

@@ -1,0 +1,169 @@
+/* A shell sees the present density, averaged over the sphere of its outer radius and scaled back linearly to
+ * its own redshift. With d that density, its star formation is the mean universe's times (1 + d) C(d) / <C>.
+ * Large shells are smooth, so each works on the coarsest grid that holds it, and the sum moves up to finer
+ * grids as the shells shrink. */
+#include "dawn21/signal/radiation.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/cosmo/matter_power.h"
+#include "dawn21/signal/shells.h"
+
+#include <string.h>
+
+static const double FIRST_SOURCES = 1e-15; /* the collapsed fraction before which nothing shines */
+static const double XRAY_BAND_TOP = 2000;  /* [eV]; astro.l_x is the luminosity up to here */
+
+typedef struct {
+    Sphere sphere;
+    Filter window;
+    int side;                /* of its grid */
+    double bias[BLEND_KEYS]; /* <(1 + d) C> / <C>, a ring of keys */
+} ShellWork;
+
+struct Radiation {
+    const SignalConfig *config;
+    Grid *grid;
+    const XrayTable *table;
+    const Sources *sources;
+    int count;
+    Shell *shells;
+    ShellWork *work;
+    Packed ln_pattern[PATTERNS][BLEND_KEYS];
+    float *sum[PATTERNS]; /* on the grid of the shell in hand */
+    Spectrum coarse;                 /* of a sum on its way to a finer grid */
+};
+
+/* Mesinger et al.'s innermost shell is the cell itself. */
+static Filter shell_window(const Radiation *radiation, int shell) {
+    const Grid *grid = radiation->grid;
+    Filter window = filter_none(grid->cells);
+    if (shell == 0) return window;
+    const double per_mode = grid->fundamental * shell_radius(radiation->config, shell);
+    window.cut = fmin(window.cut, fmax(pow(radiation->config->physics.shell_band / per_mode, 2), 3));
+    float *table = NEW(float, window.cut + 1);
+    for (int m2 = 0; m2 <= window.cut; m2++) table[m2] = top_hat(per_mode * sqrt(m2));
+    window.table = table;
+    return window;
+}
+
+Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table, const Sources *sources) {
+    Radiation *radiation = NEW(Radiation, 1);
+    const int count = config->physics.shells;
+    *radiation = (Radiation){config, grid, table, sources, count, NEW(Shell, count), .work = NEW(ShellWork, count)};
+    for (int i = 0; i < count; i++) {
+        ShellWork *work = &radiation->work[i];
+        work->sphere = sphere_create(sources, WEIGHT_STARS, shell_radius(config, i));
+        work->window = shell_window(radiation, i);
+        work->side = grid_coarsest_side(grid, sqrt(work->window.cut));
+    }
+    radiation->coarse = spectrum_create(grid, grid->cells / 2);
+    for (Pattern p = 0; p < PATTERNS; p++) radiation->sum[p] = NEW(float, grid->slab.block * grid->slab.area);
+    return radiation;
+}
+
+void radiation_destroy(Radiation *radiation) {
+    for (Pattern p = 0; p < PATTERNS; p++) {
+        for (int key = 0; key < BLEND_KEYS; key++) free(radiation->ln_pattern[p][key].values);
+        free(radiation->sum[p]);
+    }
+    for (int i = 0; i < radiation->count; i++) free((float *)radiation->work[i].window.table);
+    spectrum_destroy(&radiation->coarse);
+    free(radiation->work);
+    free(radiation->shells);
+    free(radiation);
+}
+
+/* Adds what a shell of the mean universe gives, times `bias`, to a cell at redshift z. */
+static void add_shell_mean(const Radiation *radiation, const Shell *shell, double z, double bias, Background *background) {
+    const Cosmology *cosmo = &radiation->config->cosmology;
+    const Astro *astro = &radiation->sources->astro;
+    const double photons_per_msun = pow(10, astro->l_x) * SECONDS_PER_YEAR / (ERG_PER_EV * log(XRAY_BAND_TOP / (1000 * astro->e0)));
+    const double baryons = cosmo->omega_b * critical_density(cosmo) / pow(CM_PER_MPC, 3); /* [Msun/cm^3] */
+    const double flux = LIGHT_SPEED * bias * shell->stars * (1 + z) * (1 + z);
+    xray_add_yield(radiation->table, shell->least_energy, flux * photons_per_msun * baryons * (1 + z) * (1 + z) / (1 + shell->z), &background->xrays);
+    background->starlight += flux * baryon_density(cosmo) / (4 * M_PI) * (1 + shell->z) * shell->lyman_alpha;
+}
+
+/* Moves the sums to a grid of this side, and returns its transform in place of the coarser one. */
+static Transform *refine(Radiation *radiation, const DensityModes *density, Transform *coarser, int side) {
+    Transform *finer = side == radiation->grid->cells ? density->transform : transform_create(radiation->grid, side, side, side / 2);
+    for (Pattern p = 0; p < PATTERNS; p++) {
+        if (!coarser) {
+            memset(radiation->sum[p], 0, finer->slab.size * sizeof(float));
+            continue;
+        }
+        const int highest = coarser->slab.side / 2;
+        spectrum_from_field(&radiation->coarse, coarser, radiation->sum[p]);
+        spectrum_to_field(&radiation->coarse, (Filter){.cut = highest * highest - 1}, finer, radiation->sum[p]);
+    }
+    transform_destroy(coarser);
+    return finer;
+}
+
+/* Each shell's share in the box mean of each background, before its bias. */
+static void find_shares(Radiation *radiation, double z, double electrons, double shares[][PATTERNS]) {
+    const float ionised = electrons;
+    double total[PATTERNS] = {1e-300, 1e-300};
+    shells_at(radiation->config, radiation->sources, z, electrons, radiation->shells);
+    for (int i = 0; i < radiation->count; i++) {
+        Shell unit = radiation->shells[i]; /* early star formation is below the range of a float */
+        unit.stars /= radiation->shells[0].stars;
+        Background alone = {.ionised = radiation->table->ionised};
+        add_shell_mean(radiation, &unit, z, 1, &alone);
+        const Polyline heating = background_xrays(&alone, XRAY_HEAT, 1e20);
+        float heat;
+        polyline_evaluate(&heating, (Range){ionised, ionised}, &ionised, 1, &heat);
+        total[PATTERN_XRAYS] += shares[i][PATTERN_XRAYS] = heat;
+        total[PATTERN_STARLIGHT] += shares[i][PATTERN_STARLIGHT] = alone.starlight;
+    }
+    for (int i = 0; i < radiation->count; i++)
+        for (Pattern p = 0; p < PATTERNS; p++) shares[i][p] /= total[p];
+}
+
+void radiation_add_key(Radiation *radiation, int key, const DensityModes *density, double electrons) {
+    double shares[radiation->count][PATTERNS], total[PATTERNS] = {0};
+    find_shares(radiation, density->z, electrons, shares);
+    Transform *transform = NULL;
+    for (int i = radiation->count - 1; i >= 0; i--) {
+        ShellWork *work = &radiation->work[i];
+        if (!transform || transform->slab.side != work->side) transform = refine(radiation, density, transform, work->side);
+        const Emission found = emission_find(radiation->sources->cosmo, density, work->window, transform, &work->sphere, radiation->shells[i].z);
+        const double bias = work->bias[key % BLEND_KEYS] = found.bias;
+        float factor[PATTERNS];
+        for (Pattern p = 0; p < PATTERNS; p++) factor[p] = bias * shares[i][p] / found.mean, total[p] += bias * shares[i][p];
+        float *xrays = radiation->sum[PATTERN_XRAYS], *starlight = radiation->sum[PATTERN_STARLIGHT];
+        const float *emission = density->field;
+#pragma omp simd
+        for (size_t j = 0; j < transform->slab.size; j++)
+            xrays[j] += factor[PATTERN_XRAYS] * emission[j], starlight[j] += factor[PATTERN_STARLIGHT] * emission[j];
+    }
+
+    const Slab *slab = &radiation->grid->slab;
+    for (Pattern p = 0; p < PATTERNS; p++) {
+        float *sum = radiation->sum[p];
+        const float per_mean = 1 / fmax(total[p], 1e-30);
+#pragma omp simd
+        for (size_t j = 0; j < slab->size; j++) sum[j] = logf(at_least(per_mean * sum[j], 1e-6f));
+        pack_field(slab, sum, &radiation->ln_pattern[p][key % BLEND_KEYS]);
+    }
+}
+
+Background radiation_at(Radiation *radiation, Blend blend, double z, double electrons) {
+    Background background = {.ionised = radiation->table->ionised, .blend = blend};
+    for (Pattern p = 0; p < PATTERNS; p++) background.ln_pattern[p] = radiation->ln_pattern[p];
+    if (collapsed_fraction(radiation->sources, WEIGHT_IONISING, z) < FIRST_SOURCES) return background;
+    shells_at(radiation->config, radiation->sources, z, electrons, radiation->shells);
+    for (int i = 0; i < radiation->count; i++)
+        add_shell_mean(radiation, &radiation->shells[i], z, blend_ring(&blend, radiation->work[i].bias), &background);
+    return background;
+}
+
+void background_ln_pattern(const Background *background, Pattern pattern, size_t start, size_t n, float *values) {
+    blend_fields(&background->blend, background->ln_pattern[pattern], BLEND_KEYS, 1, start, n, values);
+}
+
+Polyline background_xrays(const Background *background, XrayEffect effect, double scale) {
+    double scaled[XRAY_FRACTIONS];
+    for (int i = 0; i < XRAY_FRACTIONS; i++) scaled[i] = scale * background->xrays.of[effect][i];
+    return polyline_through(XRAY_FRACTIONS, background->ionised, scaled, 0);
+}

@@ -1,0 +1,57 @@
+#include "dawn21/signal/evolution.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/grid/fold.h"
+#include "dawn21/signal/shot_noise.h"
+
+struct Simulation {
+    Tables tables;
+    Density *density; /* of the last run, */
+    uint64_t seed;    /* which had this seed */
+    History history;
+};
+
+Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *err) {
+    if (!ranks_agree(group, simulation_check(config, group.size, err), err)) return NULL;
+    Simulation *simulation = NEW(Simulation, 1);
+    Tables *tables = &simulation->tables;
+    tables->config = *config;
+    tables->geometry = geometry_create(config);
+    tables->keys = keys_of(&tables->geometry, config->physics.key_stride);
+    tables->grid = grid_create(group, config->box.cells, config->box.length, FINE * config->box.cells);
+    tables->variance = mass_variance_create(&config->cosmology);
+    tables->xrays = xray_table_create(config->physics.conventions);
+    tables->recombination = recombination_table_create(&config->cosmology);
+    tables->haloes = halo_counts_create(&tables->grid->slab);
+    const int n = tables->geometry.snapshots;
+    simulation->history = (History){NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n)};
+    return simulation;
+}
+
+void simulation_destroy(Simulation *simulation) {
+    if (!simulation) return;
+    const History *history = &simulation->history;
+    free(history->neutral_fraction), free(history->electron_fraction);
+    free(history->kinetic_temp), free(history->spin_temp), free(history->brightness_temp);
+    density_destroy(simulation->density);
+    Tables *tables = &simulation->tables;
+    free(tables->haloes), free(tables->recombination), free(tables->xrays);
+    mass_variance_destroy(tables->variance);
+    grid_destroy(tables->grid);
+    geometry_destroy(&tables->geometry);
+    free(simulation);
+}
+
+bool simulation_run(Simulation *simulation, const Astro *astro, uint64_t seed, SliceSink sink, Error *err) {
+    const Tables *tables = &simulation->tables;
+    if (!simulation->density || (seed != simulation->seed && !*tables->config.box.initial_density)) {
+        density_destroy(simulation->density);
+        simulation->density = density_create(&tables->config, tables->grid, tables->keys, seed, err);
+        simulation->seed = seed;
+    }
+    return simulation->density && evolve(tables, simulation->density, astro, sink, &simulation->history, err);
+}
+
+const History *simulation_history(const Simulation *simulation) {
+    return &simulation->history;
+}
