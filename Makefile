@@ -82,14 +82,16 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/dawn21: $(CLI_OBJECTS) $(BUILD)/libdawn21.a
-	$(CC) $(OPTIMISE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	@echo "link $@"
+	@$(CC) $(OPTIMISE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(UNIT_TESTS) $(BENCHMARKS): %: %.o $(BUILD)/libdawn21.a
-	$(CC) $(OPTIMISE) $(LDFLAGS) -o $@ $^ $(if $(filter $@,$(UNIT_TESTS)),-lcmocka) $(LIBRARIES)
+	@echo "link $@"
+	@$(CC) $(OPTIMISE) $(LDFLAGS) -o $@ $^ $(if $(filter $@,$(UNIT_TESTS)),-lcmocka) $(LIBRARIES)
 
 $(BUILD)/libdawn21.a: $(LIBRARY_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+	@rm -f $@
+	@$(AR) rcs $@ $^
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#pragma weak lightcone_simulator_create
-
 Seeds row_seeds(uint64_t campaign_seed, size_t row) {
     return (Seeds){seed_derive(campaign_seed, "cosmic", row), seed_derive(campaign_seed, "noise", row)};
 }
@@ -12,7 +10,6 @@ Simulator *simulator_create(const SimulatorConfig *config, Error *err) {
     /* In the order of the words of campaign.simulator. */
     static Simulator *(*const table[])(const SimulatorConfig *, Error *) = {lightcone_simulator_create,
                                                                             slcp_simulator_create};
-    if (!table[config->campaign->simulator]) return error_set(err, ERROR_INPUT, "not linked yet"), NULL;
     return table[config->campaign->simulator](config, err);
 }
 

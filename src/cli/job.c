@@ -15,6 +15,7 @@ Job *job_create(void) {
         SECTION(cosmology, signal.cosmology),
         SECTION(physics, signal.physics),
         SECTION(astro, astro),
+        SECTION(simulate, simulate),
         SECTION(telescope, telescope),
         SECTION(prior, prior),
         SECTION(campaign, campaign),

@@ -9,9 +9,18 @@
 #include "dawn21/signal/config.h"
 #include "dawn21/telescope/config.h"
 
+#define SIMULATE_OPTIONS(X)                                                                                  \
+    X(flag, gas_fields, "false", 0, 0, "", "also write cones of the neutral fraction and the density")       \
+    X(flag, full_histories, "false", 0, 0, "", "also write the mean spin and brightness temperatures; slower")
+typedef struct {
+    SIMULATE_OPTIONS(OPTION_FIELD)
+} SimulateConfig;
+OPTION_TABLE(simulate_options, SimulateConfig, SIMULATE_OPTIONS)
+
 typedef struct {
     SignalConfig signal;
     Astro astro;
+    SimulateConfig simulate;
     TelescopeConfig telescope;
     PriorConfig prior;
     CampaignConfig campaign;

@@ -18,7 +18,9 @@ typedef struct {
 static bool record_slice(void *context, const Slice *slice, Error *err) {
     Recorder *recorder = context;
     progress_update(&recorder->progress, recorder->progress.total - slice->index);
-    return cone_writer_add(recorder->writer, slice->index, (const float *[]){slice->brightness, slice->neutral_fraction, slice->density}, err);
+    return cone_writer_add(recorder->writer, slice->index,
+                           (const float *[]){slice->brightness, slice->neutral_fraction, slice->density},
+                           err);
 }
 
 static int field_count(const Job *job) {
@@ -28,11 +30,13 @@ static int field_count(const Job *job) {
 static bool start_file(const Invocation *call, ConeShape shape, Recorder *recorder, Error *err) {
     const ConeField fields[] = {CONE_BRIGHTNESS, CONE_NEUTRAL_FRACTION, CONE_DENSITY};
     recorder->file = provenance_create(call->output, "lightcone", &call->job->settings, err);
-    if (recorder->file) recorder->writer = cone_writer_create(recorder->file, shape, fields, field_count(call->job), err);
+    if (recorder->file)
+        recorder->writer = cone_writer_create(recorder->file, shape, fields, field_count(call->job), err);
     return recorder->writer != NULL;
 }
 
-static bool write_history(DataFile *file, const Geometry *geometry, const History *history, bool full, Error *err) {
+static bool write_history(DataFile *file, const Geometry *geometry, const History *history, bool full,
+                          Error *err) {
     const struct {
         ConeField field;
         const double *values;
@@ -45,7 +49,9 @@ static bool write_history(DataFile *file, const Geometry *geometry, const Histor
         {CONE_BRIGHTNESS, full ? history->brightness_temp : NULL},
     };
     for (size_t i = 0; i < COUNT_OF(series); i++)
-        if (series[i].values && !cone_write_history(file, series[i].field, series[i].values, geometry->snapshots, err)) return false;
+        if (series[i].values &&
+            !cone_write_history(file, series[i].field, series[i].values, geometry->snapshots, err))
+            return false;
     return true;
 }
 
@@ -61,14 +67,18 @@ static bool simulate(const Invocation *call, const Geometry *geometry, ConeShape
 
     if (recorder.writer) cone_writer_destroy(recorder.writer);
     if (recorder.file)
-        ok = datafile_commit(recorder.file, ok && write_history(recorder.file, geometry, simulation_history(simulation), sink.full_histories, err), err);
+        ok = datafile_commit(recorder.file,
+                             ok && write_history(recorder.file, geometry, simulation_history(simulation),
+                                                 sink.full_histories, err),
+                             err);
     simulation_destroy(simulation);
     return ranks_agree(call->ranks, ok, err);
 }
 
 static bool check(const Invocation *call, bool *done, Error *err) {
     return simulation_check(&call->job->signal, call->ranks.size, err) &&
-           provenance_resume(call->output, "lightcone", &call->job->settings, KEYS, call->overwrite, done, err);
+           provenance_resume(call->output, "lightcone", &call->job->settings, KEYS, call->overwrite, done,
+                             err);
 }
 
 static bool run(const Invocation *call, Error *err) {
@@ -84,7 +94,8 @@ static bool run(const Invocation *call, Error *err) {
         const SimulationCost cost = simulation_cost(config, call->ranks.size);
         const int fields = field_count(call->job);
         report_cost(call, (Cost){cost.bytes_per_rank + cone_writer_bytes(shape, fields),
-                                 (double)sizeof(float) * fields * shape.cells * shape.cells * shape.slices, cost.core_seconds});
+                                 (double)sizeof(float) * fields * shape.cells * shape.cells * shape.slices,
+                                 cost.core_seconds});
     } else if (!done) {
         ok = simulate(call, &geometry, shape, err);
     } else if (is_root(call->ranks) && !call->quiet) {
@@ -94,4 +105,5 @@ static bool run(const Invocation *call, Error *err) {
     return ok;
 }
 
-const Command simulate_command = {"simulate", "-o CONE.h5", "make one lightcone, on all ranks", 0, 0, OUTPUT_FILE, run};
+const Command simulate_command = {"simulate",  "-o CONE.h5", "make one lightcone, on all ranks", 0, 0,
+                                  OUTPUT_FILE, run};

@@ -23,7 +23,8 @@ static int largest_factor(int n) {
 Axis *axis_create(int n) {
     Axis *axis = NEW(Axis, 1);
     axis->n = n;
-    /* Symmetry saves a matrix product a factor 4, or 2 for odd n. FFTW has no vector code for large primes. */
+    /* Symmetry saves a matrix product a factor 4, or 2 for odd n. FFTW has no vector code for large primes.
+     */
     axis->fft_from_rows = FFT_COST * (n % 2 ? 2 : 4) * (largest_factor(n) <= 13 ? 1 : 6);
     return axis;
 }

@@ -19,14 +19,14 @@ struct AxisFft {
 AxisFft *axis_fft_create(int n) {
     AxisFft *fft = NEW(AxisFft, 1);
     fft->n = n;
-    fft->amplitudes = NEW(float, n * PITCH);
-    fft->points = NEW(float, n * PITCH);
+    fft->amplitudes = NEW(float, n *PITCH);
+    fft->points = NEW(float, n *PITCH);
     fftwf_complex *amplitudes = (fftwf_complex *)fft->amplitudes, *points = (fftwf_complex *)fft->points;
     /* Estimated plans, unlike measured ones, give the same bits in every run. */
-    fft->to_points = fftwf_plan_many_dft(1, &n, STRIP / 2, amplitudes, NULL, PITCH / 2, 1, points, NULL, PITCH / 2, 1,
-                                         FFTW_BACKWARD, FFTW_ESTIMATE);
-    fft->to_amplitudes = fftwf_plan_many_dft(1, &n, STRIP / 2, points, NULL, PITCH / 2, 1, amplitudes, NULL, PITCH / 2,
-                                             1, FFTW_FORWARD, FFTW_ESTIMATE);
+    fft->to_points = fftwf_plan_many_dft(1, &n, STRIP / 2, amplitudes, NULL, PITCH / 2, 1, points, NULL,
+                                         PITCH / 2, 1, FFTW_BACKWARD, FFTW_ESTIMATE);
+    fft->to_amplitudes = fftwf_plan_many_dft(1, &n, STRIP / 2, points, NULL, PITCH / 2, 1, amplitudes, NULL,
+                                             PITCH / 2, 1, FFTW_FORWARD, FFTW_ESTIMATE);
     return fft;
 }
 
@@ -78,7 +78,8 @@ void axis_fft_to_coefficients(AxisFft *fft, int rows, int width, Columns points,
     fftwf_execute(fft->to_amplitudes);
     for (int m = 0; 2 * m < rows; m++) {
         const float *plus = fft->amplitudes + m * PITCH, *minus = fft->amplitudes + (n - m) % n * PITCH;
-        const float mean_square = row_mean_square(2 * m, n), scale = mean_square ? 0.5f / (n * mean_square) : 0;
+        const float mean_square = row_mean_square(2 * m, n),
+                    scale = mean_square ? 0.5f / (n * mean_square) : 0;
         float a[STRIP], b[STRIP];
 #pragma omp simd
         for (int i = 0; i < STRIP; i += 2) {

@@ -11,7 +11,8 @@ typedef struct AxisMatrix AxisMatrix;
 AxisMatrix *axis_matrix_create(int n);
 void axis_matrix_destroy(AxisMatrix *matrix);
 void axis_matrix_to_points(AxisMatrix *matrix, int rows, int width, Columns coefficients, Columns points);
-void axis_matrix_to_coefficients(AxisMatrix *matrix, int rows, int width, Columns points, Columns coefficients);
+void axis_matrix_to_coefficients(AxisMatrix *matrix, int rows, int width, Columns points,
+                                 Columns coefficients);
 
 /* FFTW: the cost per point goes as log n, however few the rows, if n has small factors only. */
 typedef struct AxisFft AxisFft;

@@ -31,7 +31,8 @@ Exchange *exchange_create(Transform *transform) {
     const int batches = (most + fitting - 1) / fitting, sheets = (most + batches - 1) / batches;
 
     Exchange *exchange = NEW(Exchange, 1);
-    *exchange = (Exchange){.slab = slab, .stride = stride, .sheets = sheets, .batch_size = sheets * sheet_size};
+    *exchange =
+        (Exchange){.slab = slab, .stride = stride, .sheets = sheets, .batch_size = sheets * sheet_size};
     exchange->storage = NEW(float, batches * exchange->batch_size);
     exchange->row_offset = NEW(size_t, transform->rows);
     if (ranks > 1) exchange->staging = NEW(float, exchange->batch_size);
@@ -42,8 +43,8 @@ Exchange *exchange_create(Transform *transform) {
     for (int row = transform->rows - 1; row >= 0; row--) {
         const int owner = grid_row_owner(transform->grid, row), step = --dealt[owner];
         if (owner == slab.ranks.rank) transform->row_of_step[step] = row;
-        exchange->row_offset[row] =
-            step / sheets * exchange->batch_size + ((size_t)owner * slab.count * sheets + step % sheets) * stride;
+        exchange->row_offset[row] = step / sheets * exchange->batch_size +
+                                    ((size_t)owner * slab.count * sheets + step % sheets) * stride;
     }
     free(dealt);
     return exchange;
@@ -76,12 +77,14 @@ float *exchange_plane_row(const Exchange *exchange, int x, int row) {
 static fftwf_plan plan_transpose(const Exchange *exchange, bool to_planes) {
     const Slab *slab = &exchange->slab;
     const ptrdiff_t element = exchange->sheets * exchange->stride;
-    const unsigned flags = FFTW_ESTIMATE | FFTW_DESTROY_INPUT | FFTW_MPI_TRANSPOSED_IN | FFTW_MPI_TRANSPOSED_OUT;
+    const unsigned flags =
+        FFTW_ESTIMATE | FFTW_DESTROY_INPUT | FFTW_MPI_TRANSPOSED_IN | FFTW_MPI_TRANSPOSED_OUT;
     fftwf_mpi_init();
-    return to_planes ? fftwf_mpi_plan_many_transpose(slab->ranks.size, slab->planes, element, 1, slab->block,
-                                                     exchange->staging, exchange->storage, slab->ranks.comm, flags)
-                     : fftwf_mpi_plan_many_transpose(slab->planes, slab->ranks.size, element, slab->block, 1,
-                                                     exchange->storage, exchange->staging, slab->ranks.comm, flags);
+    return to_planes
+               ? fftwf_mpi_plan_many_transpose(slab->ranks.size, slab->planes, element, 1, slab->block,
+                                               exchange->staging, exchange->storage, slab->ranks.comm, flags)
+               : fftwf_mpi_plan_many_transpose(slab->planes, slab->ranks.size, element, slab->block, 1,
+                                               exchange->storage, exchange->staging, slab->ranks.comm, flags);
 }
 
 void exchange_send(Exchange *exchange, int step) {

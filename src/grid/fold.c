@@ -13,7 +13,13 @@ static inline float sine_sign(int m, int n) {
 
 Fold fold_create(int cells, int comb) {
     const int highest = FINE * cells / 2, fine_rows = rows_up_to(highest);
-    Fold fold = {cells, comb, fine_rows, rows_up_to(cells / 2), padded(fine_rows), NEW(float, highest + 1), NEW(float, highest + 1)};
+    Fold fold = {cells,
+                 comb,
+                 fine_rows,
+                 rows_up_to(cells / 2),
+                 padded(fine_rows),
+                 NEW(float, highest + 1),
+                 NEW(float, highest + 1)};
     for (int m = 0; m <= highest; m++) {
         fold.cosine[m] = cos(2 * M_PI * m * comb / (FINE * cells));
         fold.sine[m] = sin(2 * M_PI * m * comb / (FINE * cells));
@@ -58,8 +64,10 @@ void unfold_sheet(const Fold *fold, const float *sheet, float *fine) {
         const float mean_square = row_mean_square(row, FINE * n);
         float of_cosine = 0, of_sine = 0;
         if (mean_square > 0) {
-            of_cosine = (row % 2 ? fold->sine[m] : fold->cosine[m]) * row_mean_square(2 * alias, n) / (FINE * mean_square);
-            of_sine = (row % 2 ? fold->cosine[m] : -fold->sine[m]) * sine_sign(m, n) * row_mean_square(2 * alias + 1, n) / (FINE * mean_square);
+            of_cosine = (row % 2 ? fold->sine[m] : fold->cosine[m]) * row_mean_square(2 * alias, n) /
+                        (FINE * mean_square);
+            of_sine = (row % 2 ? fold->cosine[m] : -fold->sine[m]) * sine_sign(m, n) *
+                      row_mean_square(2 * alias + 1, n) / (FINE * mean_square);
         }
         const float *cosines = sheet + 2 * alias * stride, *sines = cosines + stride;
         float *to = fine + row * stride;
@@ -78,7 +86,8 @@ static void add_folded_row(const float *restrict fine, int n, float factor, floa
 }
 
 /* Adds a comb's sheet, with or without its derivative along y, to the coarse sheet that its z row aliases. */
-static void add_folded_sheet(const Fold *fold, const float *sheet, bool along_y, int row_z, float factor, Spectrum *spectrum) {
+static void add_folded_sheet(const Fold *fold, const float *sheet, bool along_y, int row_z, float factor,
+                             Spectrum *spectrum) {
     const int n = fold->cells, m_z = row_z / 2;
     float *to = spectrum->sheet[2 * alias_of(m_z, n) + row_z % 2], derivative[fold->stride];
     if (row_z % 2) factor *= sine_sign(m_z, n);

@@ -7,9 +7,12 @@
 
 Grid *grid_create(Ranks ranks, int cells, double length, int largest_side) {
     Grid *grid = NEW(Grid, 1);
-    *grid = (Grid){.slab = slab_of(ranks, cells, cells), .cells = cells, .length = length, .fundamental = 2 * M_PI / length};
+    *grid = (Grid){.slab = slab_of(ranks, cells, cells),
+                   .cells = cells,
+                   .length = length,
+                   .fundamental = 2 * M_PI / length};
     const size_t side = padded(rows_up_to(largest_side / 2));
-    for (size_t i = 0; i < COUNT_OF(grid->scratch); i++) grid->scratch[i] = NEW(float, side * side);
+    for (size_t i = 0; i < COUNT_OF(grid->scratch); i++) grid->scratch[i] = NEW(float, side *side);
     return grid;
 }
 

@@ -61,9 +61,11 @@ Range slab_range(const Slab *slab, const float *field) {
 void slab_gather_slice(const Slab *slab, const float *part, float *whole) {
     int counts[slab->ranks.size], starts[slab->ranks.size];
     for (int rank = 0; rank < slab->ranks.size; rank++) {
-        const Slab theirs = slab_of((Ranks){.rank = rank, .size = slab->ranks.size}, slab->planes, slab->side);
+        const Slab theirs =
+            slab_of((Ranks){.rank = rank, .size = slab->ranks.size}, slab->planes, slab->side);
         counts[rank] = theirs.count * slab->side;
         starts[rank] = theirs.first * slab->side;
     }
-    MPI_Gatherv(part, slab->count * slab->side, MPI_FLOAT, whole, counts, starts, MPI_FLOAT, 0, slab->ranks.comm);
+    MPI_Gatherv(part, slab->count * slab->side, MPI_FLOAT, whole, counts, starts, MPI_FLOAT, 0,
+                slab->ranks.comm);
 }

@@ -11,7 +11,7 @@ Spectrum spectrum_create(const Grid *grid, int highest) {
     const size_t sheet_size = (size_t)rows * spectrum.stride;
     size_t owned = 0;
     for (int row = 0; row < rows; row++) owned += grid_row_owner(grid, row) == rank;
-    float *next = spectrum.storage = NEW(float, owned * sheet_size);
+    float *next = spectrum.storage = NEW(float, owned *sheet_size);
     for (int row = 0; row < rows; row++)
         if (grid_row_owner(grid, row) == rank) spectrum.sheet[row] = next, next += sheet_size;
     return spectrum;
@@ -35,7 +35,8 @@ void spectrum_from_planes(Spectrum *spectrum, Transform *transform) {
 }
 
 void spectrum_from_field(Spectrum *spectrum, Transform *transform, const float *field) {
-    for (int x = 0; x < transform->slab.count; x++) transform_put_plane(transform, x, field + x * transform->slab.area);
+    for (int x = 0; x < transform->slab.count; x++)
+        transform_put_plane(transform, x, field + x * transform->slab.area);
     spectrum_from_planes(spectrum, transform);
 }
 
@@ -66,7 +67,8 @@ void spectrum_to_planes(const Spectrum *spectrum, Filter filter, Transform *tran
     for (int step = 0; step < transform->steps; step++) {
         const int row_z = transform->row_of_step[step];
         if (row_z >= 0)
-            filter_sheet(filter, row_z, transform->rows_x, (Columns){spectrum->sheet[row_z], spectrum->stride},
+            filter_sheet(filter, row_z, transform->rows_x,
+                         (Columns){spectrum->sheet[row_z], spectrum->stride},
                          (Columns){sheet, transform->stride});
         transform_put_sheet(transform, step, sheet);
     }
@@ -74,5 +76,6 @@ void spectrum_to_planes(const Spectrum *spectrum, Filter filter, Transform *tran
 
 void spectrum_to_field(const Spectrum *spectrum, Filter filter, Transform *transform, float *field) {
     spectrum_to_planes(spectrum, filter, transform);
-    for (int x = 0; x < transform->slab.count; x++) transform_take_plane(transform, x, field + x * transform->slab.area);
+    for (int x = 0; x < transform->slab.count; x++)
+        transform_take_plane(transform, x, field + x * transform->slab.area);
 }

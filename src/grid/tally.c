@@ -26,7 +26,8 @@ void tally_complete(Tally *tally) {
     int n_sends = 0;
     for (int x = 0; x < slab->planes; x++)
         if (tally->plane[x] && x / slab->block != ranks.rank)
-            MPI_Isend(tally->plane[x], slab->area, MPI_INT32_T, x / slab->block, x, ranks.comm, &sends[n_sends++]);
+            MPI_Isend(tally->plane[x], slab->area, MPI_INT32_T, x / slab->block, x, ranks.comm,
+                      &sends[n_sends++]);
 
     int32_t *arrived = NEW(int32_t, slab->area);
     for (int x = slab->first; x < slab->first + slab->count; x++) {

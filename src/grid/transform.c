@@ -24,16 +24,18 @@ void transform_destroy(Transform *transform) {
 
 void transform_put_sheet(Transform *transform, int step, const float *sheet) {
     if (transform->row_of_step[step] >= 0)
-        axis_to_points(grid_axis(transform->grid, transform->slab.planes), transform->rows_x, transform->stride,
-                       (Columns){(float *)sheet, transform->stride}, exchange_sheet(transform->exchange, step));
+        axis_to_points(grid_axis(transform->grid, transform->slab.planes), transform->rows_x,
+                       transform->stride, (Columns){(float *)sheet, transform->stride},
+                       exchange_sheet(transform->exchange, step));
     exchange_send(transform->exchange, step);
 }
 
 void transform_take_sheet(Transform *transform, int step, float *sheet) {
     exchange_fetch(transform->exchange, step);
     if (transform->row_of_step[step] >= 0)
-        axis_to_coefficients(grid_axis(transform->grid, transform->slab.planes), transform->rows_x, transform->stride,
-                             exchange_sheet(transform->exchange, step), (Columns){sheet, transform->stride});
+        axis_to_coefficients(grid_axis(transform->grid, transform->slab.planes), transform->rows_x,
+                             transform->stride, exchange_sheet(transform->exchange, step),
+                             (Columns){sheet, transform->stride});
 }
 
 /* Rows are short, so a call to memcpy would cost more than the copy. */
@@ -43,12 +45,14 @@ static inline void copy_row(float *to, const float *from, int n) {
 
 void transform_load(const Transform *transform, int x, float *coefficients) {
     for (int row = 0; row < transform->rows; row++)
-        copy_row(coefficients + row * transform->stride, exchange_plane_row(transform->exchange, x, row), transform->stride);
+        copy_row(coefficients + row * transform->stride, exchange_plane_row(transform->exchange, x, row),
+                 transform->stride);
 }
 
 void transform_store(Transform *transform, int x, const float *coefficients) {
     for (int row = 0; row < transform->rows; row++)
-        copy_row(exchange_plane_row(transform->exchange, x, row), coefficients + row * transform->stride, transform->stride);
+        copy_row(exchange_plane_row(transform->exchange, x, row), coefficients + row * transform->stride,
+                 transform->stride);
 }
 
 /* Interleaves the two halves of a tile. Four such shuffles transpose it, all in vector registers. */
@@ -63,7 +67,8 @@ static void transpose(const float *from, int height, int width, float *to) {
     for (int i = 0; i < height; i += LANES) {
         for (int j = 0; j < width; j += LANES) {
             float a[LANES * LANES], b[LANES * LANES];
-            for (int k = 0; k < LANES; k++) copy_row(a + k * LANES, from + (size_t)(i + k) * width + j, LANES);
+            for (int k = 0; k < LANES; k++)
+                copy_row(a + k * LANES, from + (size_t)(i + k) * width + j, LANES);
             shuffle(a, b), shuffle(b, a), shuffle(a, b), shuffle(b, a);
             for (int k = 0; k < LANES; k++) copy_row(to + (size_t)(j + k) * height + i, a + k * LANES, LANES);
         }
@@ -101,7 +106,8 @@ static float derivative_factor(int row, int order, float fundamental) {
     return order == 0 ? 1 : order == 1 ? k : -k * k;
 }
 
-void transform_derivative(Transform *transform, const float *coefficients, int order_y, int order_z, float *plane) {
+void transform_derivative(Transform *transform, const float *coefficients, int order_y, int order_z,
+                          float *plane) {
     const int stride = transform->stride;
     const float fundamental = transform->grid->fundamental;
     float along_y[stride];

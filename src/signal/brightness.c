@@ -5,7 +5,19 @@
 
 #include <string.h>
 
-typedef enum { DENSITY, TEMPERATURE, ELECTRONS, NEUTRAL, GRADIENT, XRAYS, STARLIGHT, INVERSE_SPIN, WHOLE, SHIFT, BUFFERS } Buffer;
+typedef enum {
+    DENSITY,
+    TEMPERATURE,
+    ELECTRONS,
+    NEUTRAL,
+    GRADIENT,
+    XRAYS,
+    STARLIGHT,
+    INVERSE_SPIN,
+    WHOLE,
+    SHIFT,
+    BUFFERS
+} Buffer;
 
 struct Brightness {
     const SignalConfig *config;
@@ -28,7 +40,7 @@ Brightness *brightness_create(const SignalConfig *config, Grid *grid) {
     const int cut = filter_none(grid->cells).cut, rows = padded(rows_up_to(grid->cells / 2));
     float *potential = NEW(float, cut + 1);
     for (int m2 = 1; m2 <= cut; m2++) potential[m2] = 1 / (m2 * grid->fundamental * grid->fundamental);
-    *brightness = (Brightness){config, grid, {cut, potential}, .coefficients = NEW(float, rows * rows)};
+    *brightness = (Brightness){config, grid, {cut, potential}, .coefficients = NEW(float, rows *rows)};
     for (Buffer b = 0; b < BUFFERS; b++) brightness->buffer[b] = NEW(float, grid->slab.area + LANES);
     return brightness;
 }
@@ -41,15 +53,18 @@ void brightness_destroy(Brightness *brightness) {
     free(brightness);
 }
 
-void brightness_prepare(Brightness *brightness, const DensityModes *density, const Background *background, bool first) {
+void brightness_prepare(Brightness *brightness, const DensityModes *density, const Background *background,
+                        bool first) {
     const Cosmology *cosmo = &brightness->config->cosmology;
     const double z = density->z, h2 = cosmo->h * cosmo->h;
     brightness->z = z, brightness->first = first, brightness->background = background;
     brightness->spin = spin_create(cosmo, background, z);
     if (first) brightness->spin.depth = 0;
-    brightness->depth = 0.027 * cosmo->omega_b * h2 / 0.023 * sqrt(0.15 / (cosmo->omega_m * h2) * (1 + z) / 10) * (1 + z);
+    brightness->depth =
+        0.027 * cosmo->omega_b * h2 / 0.023 * sqrt(0.15 / (cosmo->omega_m * h2) * (1 + z) / 10) * (1 + z);
     /* The shift is linear theory's, s = f d/dz (delta / k^2), from the non-linear density. */
-    brightness->growth_rate = growth_slope(cosmo, z) / (time_per_redshift(cosmo, z) * growth_factor(cosmo, z) * hubble_rate(cosmo, z));
+    brightness->growth_rate = growth_slope(cosmo, z) /
+                              (time_per_redshift(cosmo, z) * growth_factor(cosmo, z) * hubble_rate(cosmo, z));
     brightness->velocity = density->transform;
     spectrum_to_planes(&density->spectrum, brightness->potential, density->transform);
 }
@@ -73,11 +88,13 @@ static void find_load(Brightness *brightness, size_t n) {
     const float uniform = primordial_temperature(brightness->z);
     for (size_t i = 0; brightness->first && i < n; i++) gas.temperature[i] = uniform;
     exp_each(buffer[XRAYS], n), exp_each(buffer[STARLIGHT], n);
-    spin_inverse_temperature(&brightness->spin, n, gas, (float *[]){buffer[XRAYS], buffer[STARLIGHT]}, buffer[INVERSE_SPIN]);
+    spin_inverse_temperature(&brightness->spin, n, gas, (float *[]){buffer[XRAYS], buffer[STARLIGHT]},
+                             buffer[INVERSE_SPIN]);
 
     /* The shift itself piles up the cells that the gradient squeezes. 21cmFAST counts that effect twice. */
     const float once = brightness->config->physics.conventions == CONVENTIONS_CORRECTED;
-    const float depth = brightness->depth, rate = brightness->growth_rate, cmb = brightness->spin.cmb, to_millikelvin = 1000 / (1 + brightness->z);
+    const float depth = brightness->depth, rate = brightness->growth_rate, cmb = brightness->spin.cmb,
+                to_millikelvin = 1000 / (1 + brightness->z);
     const float *gradient = buffer[GRADIENT], *inverse = buffer[INVERSE_SPIN];
     float *load = buffer[NEUTRAL];
 #pragma omp simd
@@ -85,7 +102,8 @@ static void find_load(Brightness *brightness, size_t n) {
         const float width = at_least(fabsf(1 + rate * gradient[i]), 1e-7f);
         const float tau = depth * load[i] * (1 + gas.density[i]) * inverse[i] / width;
         const float thin = tau * (1 - tau * (0.5f - tau * (1.0f / 6))), thick = 1 - expf(-at_most(tau, 20));
-        load[i] = to_millikelvin * (tau < 0.03f ? thin : thick) * (1 / inverse[i] - cmb) * (1 + once * (width - 1));
+        load[i] =
+            to_millikelvin * (tau < 0.03f ? thin : thick) * (1 / inverse[i] - cmb) * (1 + once * (width - 1));
     }
 }
 
@@ -97,14 +115,16 @@ static const float *shift_load(Brightness *brightness, Stretch stretch, Stretch 
         free(brightness->load);
         brightness->room = size + LANES;
         brightness->load = NEW(float, 3 * brightness->room);
-        brightness->shift = brightness->load + brightness->room, brightness->shifted = brightness->shift + brightness->room;
+        brightness->shift = brightness->load + brightness->room,
+        brightness->shifted = brightness->shift + brightness->room;
     }
     cut_rows(brightness->buffer[NEUTRAL], n, loaded.count, 0, stride, brightness->load);
     cut_rows(brightness->buffer[SHIFT], n, n, loaded.first, stride, brightness->shift);
     const float to_cells = brightness->growth_rate * n / brightness->grid->length;
     for (size_t i = 0; i < size; i++) brightness->shift[i] *= to_cells;
     /* The rows are shifted as one line: what crosses from one to the next stays in their margins. */
-    shift_to_redshift_space(brightness->load + margin, brightness->shift + margin, margin - 1, size - 2 * margin, brightness->shifted);
+    shift_to_redshift_space(brightness->load + margin, brightness->shift + margin, margin - 1,
+                            size - 2 * margin, brightness->shifted);
     return brightness->shifted;
 }
 
@@ -114,23 +134,30 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
     float **buffer = brightness->buffer;
     transform_load(brightness->velocity, x, brightness->coefficients);
     transform_derivative(brightness->velocity, brightness->coefficients, 0, 1, buffer[SHIFT]);
-    const double largest = largest_magnitude(range_of(buffer[SHIFT], area)) * brightness->growth_rate * n / brightness->grid->length;
+    const double largest = largest_magnitude(range_of(buffer[SHIFT], area)) * brightness->growth_rate * n /
+                           brightness->grid->length;
     const int margin = 1 + shift_reach(fmin(largest, 10 * n));
     const Stretch loaded = {stretch.first - margin, fmin(stretch.count + 2 * margin, n)};
 
-    const float *fields[] = {[DENSITY] = gas.density, [TEMPERATURE] = gas.temperature, [ELECTRONS] = gas.electrons, [NEUTRAL] = neutral};
-    for (Buffer b = DENSITY; b <= NEUTRAL; b++) cut_rows(fields[b], n, n, loaded.first, loaded.count, buffer[b]);
+    const float *fields[] = {[DENSITY] = gas.density,
+                             [TEMPERATURE] = gas.temperature,
+                             [ELECTRONS] = gas.electrons,
+                             [NEUTRAL] = neutral};
+    for (Buffer b = DENSITY; b <= NEUTRAL; b++)
+        cut_rows(fields[b], n, n, loaded.first, loaded.count, buffer[b]);
     transform_derivative(brightness->velocity, brightness->coefficients, 0, 2, buffer[WHOLE]);
     cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count, buffer[GRADIENT]);
     for (Pattern p = 0; p < PATTERNS; p++) {
         background_ln_pattern(brightness->background, p, x * area, area, buffer[WHOLE]);
-        cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count, buffer[p == PATTERN_XRAYS ? XRAYS : STARLIGHT]);
+        cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count,
+                 buffer[p == PATTERN_XRAYS ? XRAYS : STARLIGHT]);
     }
     find_load(brightness, (size_t)n * loaded.count);
 
     Seen seen = {shift_load(brightness, stretch, loaded, margin), stretch.count + 2 * margin, 0, 0};
     if (stretch.count < n) return seen;
     for (size_t i = 0; i < area; i++) buffer[INVERSE_SPIN][i] = 1 / buffer[INVERSE_SPIN][i];
-    seen.spin_temp_sum = sum_of(buffer[INVERSE_SPIN], area), seen.brightness_sum = sum_of(buffer[NEUTRAL], area);
+    seen.spin_temp_sum = sum_of(buffer[INVERSE_SPIN], area),
+    seen.brightness_sum = sum_of(buffer[NEUTRAL], area);
     return seen;
 }

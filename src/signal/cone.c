@@ -33,13 +33,19 @@ static float snapshot_weight(const Geometry *geometry, int snapshot, int slice) 
 
 int cone_open_slices(const Geometry *geometry) {
     int most = 1;
-    for (int snapshot = 0; snapshot < geometry->snapshots; snapshot++) most = fmax(most, slices_seen(geometry, snapshot));
+    for (int snapshot = 0; snapshot < geometry->snapshots; snapshot++)
+        most = fmax(most, slices_seen(geometry, snapshot));
     return most;
 }
 
 Cone *cone_create(const Geometry *geometry, const Slab *slab, SliceSink sink) {
     Cone *cone = NEW(Cone, 1);
-    *cone = (Cone){geometry, slab, sink, sink.gas_fields ? CONE_FIELDS : 1, cone_open_slices(geometry), .slice_size = (size_t)slab->count * slab->side};
+    *cone = (Cone){geometry,
+                   slab,
+                   sink,
+                   sink.gas_fields ? CONE_FIELDS : 1,
+                   cone_open_slices(geometry),
+                   .slice_size = (size_t)slab->count * slab->side};
     for (int q = 0; q < cone->quantities; q++) {
         cone->open[q] = NEW(float, cone->capacity * cone->slice_size);
         cone->whole[q] = NEW(float, slab->area);
@@ -54,13 +60,16 @@ void cone_destroy(Cone *cone) {
 
 Stretch cone_stretch(const Cone *cone, int snapshot) {
     const int cells = cone->slab->side, seen = slices_seen(cone->geometry, snapshot);
-    return (Stretch){first_slice_beyond(cone->geometry, snapshot + 1) % cells, cone->sink.full_histories || seen > cells ? cells : seen};
+    return (Stretch){first_slice_beyond(cone->geometry, snapshot + 1) % cells,
+                     cone->sink.full_histories || seen > cells ? cells : seen};
 }
 
-void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride, int first) {
+void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,
+                    int first) {
     const int cells = cone->slab->side, end = first_slice_beyond(cone->geometry, snapshot - 1);
     for (int slice = first_slice_beyond(cone->geometry, snapshot + 1); slice < end; slice++) {
-        const float weight = snapshot_weight(cone->geometry, snapshot, slice), *column = rows + (slice - first) % cells;
+        const float weight = snapshot_weight(cone->geometry, snapshot, slice),
+                    *column = rows + (slice - first) % cells;
         float *line = cone->open[quantity] + slice % cone->capacity * cone->slice_size + x * cells;
 #pragma omp simd
         for (int y = 0; y < cells; y++) line[y] += weight * column[y * stride];
@@ -78,9 +87,11 @@ bool cone_pass_on(Cone *cone, int snapshot, Error *err) {
             memset(part, 0, cone->slice_size * sizeof(float));
         }
         if (!ok || !is_root(ranks)) continue;
-        const Slice slice = {index, cone->whole[CONE_FIELD_BRIGHTNESS], cone->whole[CONE_FIELD_NEUTRAL], cone->whole[CONE_FIELD_DENSITY]};
+        const Slice slice = {index, cone->whole[CONE_FIELD_BRIGHTNESS], cone->whole[CONE_FIELD_NEUTRAL],
+                             cone->whole[CONE_FIELD_DENSITY]};
         ok = (isfinite(sum_of(slice.brightness, cone->slab->area)) ||
-              FAIL(err, ERROR_FAILED, "the brightness at z = %.2f is not finite", cone->geometry->slice_redshift[index])) &&
+              FAIL(err, ERROR_FAILED, "the brightness at z = %.2f is not finite",
+                   cone->geometry->slice_redshift[index])) &&
              cone->sink.take(cone->sink.context, &slice, err);
     }
     return ranks_agree(ranks, ok, err);

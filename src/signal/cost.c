@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50; /* [Mpc] */
+static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50;          /* [Mpc] */
 static const double SECONDS_PER_CELL = 4e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
 enum { MOST_RANKS = 1 << 16 };
 
@@ -26,7 +26,8 @@ static double bytes_for_evolution(const SignalConfig *config) {
     const int n = config->box.cells;
     Geometry geometry = geometry_create(config);
     const int packed = keys_of(&geometry, config->physics.key_stride).count + PATTERNS * BLEND_KEYS;
-    double floats = (4 + PATTERNS + packed / 2.0) * n * n + 3 * sheet_size(n / 2) + (double)n * cone_open_slices(&geometry);
+    double floats = (4 + PATTERNS + packed / 2.0) * n * n + 3 * sheet_size(n / 2) +
+                    (double)n * cone_open_slices(&geometry);
     int count;
     Radius *radii = radii_create(config, config->box.length, &count);
     double barrier = 0;
@@ -58,7 +59,9 @@ SimulationCost simulation_cost(const SignalConfig *config, int ranks) {
 bool simulation_check(const SignalConfig *config, int ranks, Error *err) {
     const double cell = config->box.length / config->box.cells;
     if (cell < SMALLEST_CELL || cell > LARGEST_CELL)
-        return FAIL(err, ERROR_INPUT, "box.length / box.cells gives cells of %.3g Mpc; the model holds from %g to %g Mpc", cell, SMALLEST_CELL, LARGEST_CELL);
+        return FAIL(err, ERROR_INPUT,
+                    "box.length / box.cells gives cells of %.3g Mpc; the model holds from %g to %g Mpc", cell,
+                    SMALLEST_CELL, LARGEST_CELL);
     if (!initial_field_check(&config->box, err)) return false;
     (void)ranks;
     return true;

@@ -13,7 +13,8 @@ void log_each(float *values, size_t n) {
     for (size_t i = 0; i < n; i++) values[i] = logf(values[i]);
 }
 
-Polynomial polynomial_fit(Range range, double (*function)(double x, const void *context), const void *context) {
+Polynomial polynomial_fit(Range range, double (*function)(double x, const void *context),
+                          const void *context) {
     enum { N = POLYNOMIAL_TERMS };
     const double centre = (range.low + range.high) / 2, half_width = fmax((range.high - range.low) / 2, 1e-6);
     double t[N], y[N], differences[N], coefficient[N], work[N];

@@ -34,6 +34,7 @@ void density_destroy(Density *density) {
 void density_plane(const Density *density, double z, int x, float *plane) {
     const size_t area = density->slab->area;
     const Blend blend = keys_blend(&density->keys, z);
-    blend_fields(&blend, density->at_key, density->keys.count, growth_factor(density->cosmo, z), x * area, area, plane);
+    blend_fields(&blend, density->at_key, density->keys.count, growth_factor(density->cosmo, z), x * area,
+                 area, plane);
     for (size_t i = 0; i < area; i++) plane[i] = at_least(plane[i], EMPTIEST);
 }

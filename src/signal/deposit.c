@@ -72,21 +72,27 @@ static void deposit_run(const Deposit *deposit, int x, int y, int z, int count) 
 
     for (int l = 0; l < count; l++) {
         const int *xs = deposit->wrapped + deposit->tally.slab.first + x + moved[0][l] - 1;
-        const int *ys = deposit->wrapped + y + moved[1][l] - 1, *zs = deposit->wrapped + z + l + moved[2][l] - 1;
+        const int *ys = deposit->wrapped + y + moved[1][l] - 1,
+                  *zs = deposit->wrapped + z + l + moved[2][l] - 1;
         const size_t rows[] = {ys[0] * n, ys[1] * n, ys[2] * n}, z0 = zs[0], z1 = zs[1], z2 = zs[2];
 #pragma GCC unroll 9
         for (int ij = 0; ij < 9; ij++) {
             int32_t *line = deposit->tally.plane[xs[ij / 3]] + rows[ij % 3];
-            line[z0] += counts[3 * ij][l], line[z1] += counts[3 * ij + 1][l], line[z2] += counts[3 * ij + 2][l];
+            line[z0] += counts[3 * ij][l], line[z1] += counts[3 * ij + 1][l],
+                line[z2] += counts[3 * ij + 2][l];
         }
     }
 }
 
-void deposit_particles(const Grid *grid, const Particles *particles, const Cosmology *cosmo, double z, float *density) {
+void deposit_particles(const Grid *grid, const Particles *particles, const Cosmology *cosmo, double z,
+                       float *density) {
     const Slab *slab = &grid->slab;
     const int n = grid->cells;
     const double growth = growth_factor(cosmo, z), initial = growth_factor(cosmo, Z_INITIAL);
-    Deposit deposit = {.particles = particles, .cells = n, .of_density = initial, .of_first_order = growth - initial,
+    Deposit deposit = {.particles = particles,
+                       .cells = n,
+                       .of_density = initial,
+                       .of_first_order = growth - initial,
                        .of_second_order = 3.0 / 7 * (growth * growth - initial * initial)};
     const int margin = 2 + (int)(deposit.of_first_order * particles->largest_first_order +
                                  deposit.of_second_order * particles->largest_second_order);
@@ -97,7 +103,8 @@ void deposit_particles(const Grid *grid, const Particles *particles, const Cosmo
 
     for (int x = 0; x < slab->count; x++)
         for (int y = 0; y < n; y++)
-            for (int first = 0; first < n; first += LANES) deposit_run(&deposit, x, y, first, n - first < LANES ? n - first : LANES);
+            for (int first = 0; first < n; first += LANES)
+                deposit_run(&deposit, x, y, first, n - first < LANES ? n - first : LANES);
     tally_complete(&deposit.tally);
     for (int x = 0; x < slab->count; x++) {
         const int32_t *counts = deposit.tally.plane[slab->first + x];

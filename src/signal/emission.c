@@ -1,6 +1,7 @@
 #include "dawn21/signal/emission.h"
 
-Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter, Transform *transform, const Sphere *sphere, double z) {
+Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter,
+                       Transform *transform, const Sphere *sphere, double z) {
     const Slab *slab = &transform->slab;
     Range range = {INFINITY, -INFINITY};
     spectrum_to_planes(&density->spectrum, filter, transform);

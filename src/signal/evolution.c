@@ -25,16 +25,19 @@ typedef struct {
     double *plane_sums[MEANS];
 } Universe;
 
-static void universe_start(Universe *u, const Tables *tables, const Density *density, const Astro *astro, SliceSink sink) {
+static void universe_start(Universe *u, const Tables *tables, const Density *density, const Astro *astro,
+                           SliceSink sink) {
     Grid *grid = tables->grid;
     const SignalConfig *config = &tables->config;
     const Slab *slab = &grid->slab;
-    *u = (Universe){tables, slab, density, sink, .sources = sources_create(&config->cosmology, tables->variance, astro)};
+    *u = (Universe){tables, slab, density, sink,
+                    .sources = sources_create(&config->cosmology, tables->variance, astro)};
     u->radiation = radiation_create(config, grid, tables->xrays, &u->sources);
     u->ionisation = ionisation_create(config, grid, &u->sources, tables->haloes);
     u->brightness = brightness_create(config, grid);
     u->cone = cone_create(&tables->geometry, slab, sink);
-    u->modes = (DensityModes){0, spectrum_create(grid, grid->cells / 2), transform_create(grid, grid->cells, grid->cells, grid->cells / 2),
+    u->modes = (DensityModes){0, spectrum_create(grid, grid->cells / 2),
+                              transform_create(grid, grid->cells, grid->cells, grid->cells / 2),
                               NEW(float, slab->block * slab->area)};
     u->mean_electrons = primordial_electrons(tables->geometry.snapshot_redshift[0]);
     /* Vectors may read a little past a plane's end. */
@@ -65,7 +68,8 @@ static Gas gas_of_plane(Universe *u, double z, int x) {
 }
 
 static void analyse_density(Universe *u, double z) {
-    for (int x = 0; x < u->slab->count; x++) transform_put_plane(u->modes.transform, x, gas_of_plane(u, z, x).density);
+    for (int x = 0; x < u->slab->count; x++)
+        transform_put_plane(u->modes.transform, x, gas_of_plane(u, z, x).density);
     spectrum_from_planes(&u->modes.spectrum, u->modes.transform);
     u->modes.z = z;
 }
@@ -76,7 +80,8 @@ static void make_keys(Universe *u, Blend blend) {
         const int key = u->keys_made;
         analyse_density(u, key_redshift(keys, key));
         radiation_add_key(u->radiation, key, &u->modes, u->mean_electrons);
-        if (ionisation_has_begun(&u->sources, key_last_use(keys, key))) ionisation_add_key(u->ionisation, key, &u->modes);
+        if (ionisation_has_begun(&u->sources, key_last_use(keys, key)))
+            ionisation_add_key(u->ionisation, key, &u->modes);
     }
 }
 
@@ -102,14 +107,17 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
     for (int x = 0; x < u->slab->count; x++) {
         const Gas gas = gas_of_plane(u, z, x);
         float *recombinations = u->recombinations + x * area;
-        ionisation_plane(u->ionisation, x, (IonisationPlane){gas.density, gas.electrons, recombinations}, u->neutral, u->ln_gamma);
+        ionisation_plane(u->ionisation, x, (IonisationPlane){gas.density, gas.electrons, recombinations},
+                         u->neutral, u->ln_gamma);
         recombine(u->tables->recombination, z, seconds, area, gas.density, u->ln_gamma, recombinations);
         u->plane_sums[MEAN_NEUTRAL][x] = sum_of(u->neutral, area);
         if (stretch.count == 0) continue;
 
         const Seen seen = brightness_plane(u->brightness, x, stretch, gas, u->neutral);
-        u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum, u->plane_sums[MEAN_BRIGHTNESS][x] = seen.brightness_sum;
-        cone_add_plane(u->cone, snapshot, CONE_FIELD_BRIGHTNESS, x, seen.brightness, seen.stride, stretch.first);
+        u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum,
+        u->plane_sums[MEAN_BRIGHTNESS][x] = seen.brightness_sum;
+        cone_add_plane(u->cone, snapshot, CONE_FIELD_BRIGHTNESS, x, seen.brightness, seen.stride,
+                       stretch.first);
         if (!u->sink.gas_fields) continue;
         cone_add_plane(u->cone, snapshot, CONE_FIELD_NEUTRAL, x, u->neutral, cells, 0);
         cone_add_plane(u->cone, snapshot, CONE_FIELD_DENSITY, x, gas.density, cells, 0);
@@ -117,11 +125,13 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
 }
 
 static bool record_means(Universe *u, int snapshot, History *history, Error *err) {
-    double *series[MEANS] = {history->neutral_fraction, history->electron_fraction, history->kinetic_temp, history->spin_temp, history->brightness_temp};
+    double *series[MEANS] = {history->neutral_fraction, history->electron_fraction, history->kinetic_temp,
+                             history->spin_temp, history->brightness_temp};
     for (Mean m = 0; m < (u->sink.full_histories ? MEANS : MEAN_SPIN); m++) {
         series[m][snapshot] = slab_mean_of_sums(u->slab, u->plane_sums[m]);
         if (!isfinite(series[m][snapshot]))
-            return FAIL(err, ERROR_FAILED, "the gas at z = %.2f is not finite", u->tables->geometry.snapshot_redshift[snapshot]);
+            return FAIL(err, ERROR_FAILED, "the gas at z = %.2f is not finite",
+                        u->tables->geometry.snapshot_redshift[snapshot]);
     }
     u->mean_electrons = history->electron_fraction[snapshot];
     return true;
@@ -144,7 +154,8 @@ static bool take_snapshot(Universe *u, int snapshot, History *history, Error *er
     return record_means(u, snapshot, history, err) && cone_pass_on(u->cone, snapshot, err);
 }
 
-bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink, History *history, Error *err) {
+bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink,
+            History *history, Error *err) {
     Universe universe;
     universe_start(&universe, tables, density, astro, sink);
     bool ok = true;

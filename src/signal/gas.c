@@ -39,15 +39,17 @@ GasStep gas_step_create(const Cosmology *cosmo, const Background *background, do
         .ln_recombination = log(dt * CLUMPING * hydrogen_density(cosmo) * pow(1 + z, 3)),
         .expansion = 2 * dz / (1 + z),
         .compression = 2.0 / 3 * dz * growth_slope(cosmo, z) / growth_factor(cosmo, z),
-        .compton = -1.51e-4 * dz * hubble_constant(cosmo) / (cosmo->h * hubble_rate(cosmo, z)) * pow(cmb, 4) / (1 + z),
+        .compton = -1.51e-4 * dz * hubble_constant(cosmo) / (cosmo->h * hubble_rate(cosmo, z)) * pow(cmb, 4) /
+                   (1 + z),
         .cmb = cmb,
     };
 }
 
 /* ln of the case-A recombination coefficient [cm^3/s] (Abel et al. 1997). */
 static inline float ln_case_a(float temperature) {
-    static const float FIT[] = {-28.6130338f, -0.72411256f, -2.02604473e-2f, -2.38086188e-3f, -3.21260521e-4f,
-                                -1.42150291e-5f, 4.98910892e-6f, 5.75561414e-7f, -1.85676704e-8f, -3.07113524e-9f};
+    static const float FIT[] = {-28.6130338f,    -0.72411256f,    -2.02604473e-2f, -2.38086188e-3f,
+                                -3.21260521e-4f, -1.42150291e-5f, 4.98910892e-6f,  5.75561414e-7f,
+                                -1.85676704e-8f, -3.07113524e-9f};
     const float ln_ev = logf(temperature * (1 / 11604.505f));
     float sum = FIT[COUNT_OF(FIT) - 1];
 #pragma GCC unroll 16
@@ -66,13 +68,15 @@ static void advance_run(const GasStep *step, size_t start, int n, Gas gas) {
     for (int i = 0; i < n; i++) case_a[i] = ln_case_a(gas.temperature[i]) + step->ln_recombination;
     exp_each(case_a, n);
 
-    const float expansion = step->expansion, compression = step->compression, compton = step->compton, cmb = step->cmb;
+    const float expansion = step->expansion, compression = step->compression, compton = step->compton,
+                cmb = step->cmb;
     const float helium = 1 - HYDROGEN_BY_NUMBER;
 #pragma omp simd
     for (int i = 0; i < n; i++) {
         const float x = gas.electrons[i], t = gas.temperature[i], d = gas.density[i];
         const float dx = pattern[i] * ionised[i] - case_a[i] * x * x * (1 + d);
-        const float next = t + t * (expansion + compression * d / (1 + d)) + (pattern[i] * heated[i] - t * dx) / (1 + x) +
+        const float next = t + t * (expansion + compression * d / (1 + d)) +
+                           (pattern[i] * heated[i] - t * dx) / (1 + x) +
                            compton * (cmb - t) * x / (1 + x + helium);
         gas.electrons[i] = clamp(x + dx, 0, 1 - 1e-7f);
         gas.temperature[i] = t >= HOTTEST ? t : next <= 0 ? cmb : next;
@@ -81,5 +85,6 @@ static void advance_run(const GasStep *step, size_t start, int n, Gas gas) {
 
 void gas_advance(const GasStep *step, size_t start, size_t n, Gas gas) {
     for (size_t i = 0; i < n; i += RUN)
-        advance_run(step, start + i, run_length(i, n), (Gas){gas.density + i, gas.temperature + i, gas.electrons + i});
+        advance_run(step, start + i, run_length(i, n),
+                    (Gas){gas.density + i, gas.temperature + i, gas.electrons + i});
 }

@@ -57,7 +57,8 @@ static bool read_comb(const DataFile *file, int comb, Transform *transform, floa
     const Slab *slab = &transform->slab;
     for (int x = 0; x < slab->count; x++) {
         const size_t start[] = {FINE * (slab->first + x) + comb, 0, 0}, side = slab->side;
-        if (!dataset_read_block(file, DATASET, VALUE_FLOAT, start, SHAPE(1, side, side), plane, err)) return false;
+        if (!dataset_read_block(file, DATASET, VALUE_FLOAT, start, SHAPE(1, side, side), plane, err))
+            return false;
         for (size_t i = 0; i < slab->area; i++)
             if (!(fabsf(plane[i]) < LARGEST_DENSITY))
                 return FAIL(err, ERROR_INPUT, "%s: %s[%zu, %zu, %zu] is %g, not a linear density contrast",
@@ -127,5 +128,6 @@ void initial_field_sheet(const InitialField *field, int row_z, float *sheet) {
         random_normals(field->key, row_z, row_x, stride, line);
         for (int j = 0; j < stride; j++) line[j] *= factor * field->row_factor[j];
     }
-    filter_sheet((Filter){filter_none(field->side).cut, field->amplitude}, row_z, field->rows, (Columns){sheet, stride}, (Columns){sheet, stride});
+    filter_sheet((Filter){filter_none(field->side).cut, field->amplitude}, row_z, field->rows,
+                 (Columns){sheet, stride}, (Columns){sheet, stride});
 }

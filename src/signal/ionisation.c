@@ -6,9 +6,10 @@
 #include "dawn21/signal/radii.h"
 #include "dawn21/signal/shot_noise.h"
 
-static const double FIRST_PHOTONS = 1e-5, Z_FLOOR = 35; /* zeta F at which tests begin; f is never below F there */
-static const double RANGE_MARGIN = 1.1;                 /* on the density's extremes, which are interpolated */
-static const float UNLIT = -100;                        /* ln Gamma outside ionised regions */
+static const double FIRST_PHOTONS = 1e-5,
+                    Z_FLOOR = 35;       /* zeta F at which tests begin; f is never below F there */
+static const double RANGE_MARGIN = 1.1; /* on the density's extremes, which are interpolated */
+static const float UNLIT = -100;        /* ln Gamma outside ionised regions */
 static const float MOST_ELECTRONS = 0.999f;
 
 typedef struct {
@@ -41,7 +42,8 @@ static Transform *level_transform(Grid *grid, Radius radius) {
     return radius.filtered ? transform_create(grid, grid->cells, grid->cells, (int)sqrt(radius.cut)) : NULL;
 }
 
-Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sources *sources, const uint8_t *haloes) {
+Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sources *sources,
+                              const uint8_t *haloes) {
     Ionisation *ionisation = NEW(Ionisation, 1);
     *ionisation = (Ionisation){.grid = grid, .sources = sources, .haloes = haloes};
     Radius *radii = radii_create(config, sources->astro.r_bubble_max, &ionisation->count);
@@ -120,7 +122,9 @@ static int fit_photons(Ionisation *ionisation, Blend blend, double z, double ln_
         const Range density = {RANGE_MARGIN * growth * blend_ring(&blend, level->key.low),
                                RANGE_MARGIN * growth * blend_ring(&blend, level->key.high)};
         level->ln_photons = collapse_fit(&level->sphere, growth, density);
-        collapse_add(&level->ln_photons, ln_zeta + ln_global - fmax(ln_global + blend_ring(&blend, level->key.ln_mean), ln_floor));
+        collapse_add(&level->ln_photons,
+                     ln_zeta + ln_global -
+                         fmax(ln_global + blend_ring(&blend, level->key.ln_mean), ln_floor));
         /* C rises with the density, at least up to 1. */
         const double most = fmax(collapse_at(&level->ln_photons, density.high), ionisation->ln_least_photons);
         if (density.high > 1 || most > ln_lowest_barrier) first = i;
@@ -128,15 +132,18 @@ static int fit_photons(Ionisation *ionisation, Blend blend, double z, double ln_
     return first;
 }
 
-void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes *density, const float *electrons, const float *recombinations) {
+void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes *density,
+                        const float *electrons, const float *recombinations) {
     const Sources *sources = ionisation->sources;
     const double z = density->z;
     ionisation->begun = ionisation_has_begun(sources, z);
     if (!ionisation->begun) return;
     /* For a background of spectral index 5, and a cross-section that falls with index 2.75. */
-    ionisation->ln_gamma_factor = log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * 6.3e-18 * 5 / (5 + 2.75) *
-                                      baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
-    const double most_electrons = fmin(RANGE_MARGIN * slab_range(&ionisation->grid->slab, electrons).high, MOST_ELECTRONS);
+    ionisation->ln_gamma_factor =
+        log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * 6.3e-18 * 5 / (5 + 2.75) *
+            baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
+    const double most_electrons =
+        fmin(RANGE_MARGIN * slab_range(&ionisation->grid->slab, electrons).high, MOST_ELECTRONS);
     ionisation->first = ionisation->first_anchor = fit_photons(ionisation, blend, z, log(1 - most_electrons));
     while (!ionisation->levels[ionisation->first_anchor].radius.anchor) ionisation->first_anchor--;
 
@@ -144,7 +151,8 @@ void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes 
     for (int i = ionisation->count - 1; i >= ionisation->first_anchor; i--) {
         const Level *level = &ionisation->levels[i];
         const Filter filter = {.cut = level->radius.cut};
-        if (level->density && (level->radius.anchor || i >= ionisation->first)) spectrum_to_planes(&density->spectrum, filter, level->density);
+        if (level->density && (level->radius.anchor || i >= ionisation->first))
+            spectrum_to_planes(&density->spectrum, filter, level->density);
         if (!level->electrons) continue;
         if (!analysed) { /* the smallest anchor has all the modes that any needs */
             spectrum_from_field(&ionisation->electrons, level->electrons, electrons);
@@ -164,10 +172,12 @@ static const float *smoothed_plane(Transform *transform, int x, const float *own
 }
 
 /* Returns the smoothed fields, and fills ln of their barrier. */
-static IonisationPlane find_barrier(Ionisation *ionisation, const Level *anchor, int x, IonisationPlane own, float *restrict ln_barrier) {
-    const IonisationPlane plane = {smoothed_plane(anchor->density, x, own.density, ionisation->at_anchor),
-                                   smoothed_plane(anchor->electrons, x, own.electrons, ionisation->smoothed[0]),
-                                   smoothed_plane(anchor->recombinations, x, own.recombinations, ionisation->smoothed[1])};
+static IonisationPlane find_barrier(Ionisation *ionisation, const Level *anchor, int x, IonisationPlane own,
+                                    float *restrict ln_barrier) {
+    const IonisationPlane plane = {
+        smoothed_plane(anchor->density, x, own.density, ionisation->at_anchor),
+        smoothed_plane(anchor->electrons, x, own.electrons, ionisation->smoothed[0]),
+        smoothed_plane(anchor->recombinations, x, own.recombinations, ionisation->smoothed[1])};
     const size_t area = ionisation->grid->slab.area;
 #pragma omp simd
     for (size_t i = 0; i < area; i++)
@@ -179,9 +189,11 @@ static IonisationPlane find_barrier(Ionisation *ionisation, const Level *anchor,
 
 /* Gives the cells that first pass on this radius their ln Gamma, and says whether any cell is still unlit.
  * The barrier is a share t of the way from one anchor's to the next's. */
-static bool test_radius(const Ionisation *ionisation, const Level *level, const float *density, const float *from, const float *to, float t, float *restrict ln_gamma) {
+static bool test_radius(const Ionisation *ionisation, const Level *level, const float *density,
+                        const float *from, const float *to, float t, float *restrict ln_gamma) {
     const Collapse ln_photons = level->ln_photons;
-    const float least = ionisation->ln_least_photons, ln_factor = ionisation->ln_gamma_factor + log(level->radius.radius);
+    const float least = ionisation->ln_least_photons,
+                ln_factor = ionisation->ln_gamma_factor + log(level->radius.radius);
     const size_t area = ionisation->grid->slab.area;
     float dimmest = 0;
 #pragma omp simd reduction(min : dimmest)
@@ -205,8 +217,10 @@ static IonisationPlane test_radii(Ionisation *ionisation, int x, IonisationPlane
         plane = find_barrier(ionisation, below, x, own, to);
         for (const Level *level = above + 1; unlit && level <= below; level++) {
             if (level < levels + ionisation->first) continue;
-            const float *density = level == below ? plane.density : smoothed_plane(level->density, x, NULL, ionisation->between);
-            const float t = log(above->radius.radius / level->radius.radius) / log(above->radius.radius / below->radius.radius);
+            const float *density =
+                level == below ? plane.density : smoothed_plane(level->density, x, NULL, ionisation->between);
+            const float t = log(above->radius.radius / level->radius.radius) /
+                            log(above->radius.radius / below->radius.radius);
             unlit = test_radius(ionisation, level, density, from, to, t, ln_gamma);
         }
         float *spare = from;
@@ -215,7 +229,8 @@ static IonisationPlane test_radii(Ionisation *ionisation, int x, IonisationPlane
     return unlit ? plane : (IonisationPlane){0};
 }
 
-void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, float *neutral, float *ln_gamma) {
+void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, float *neutral,
+                      float *ln_gamma) {
     const Grid *grid = ionisation->grid;
     const size_t area = grid->slab.area;
     for (size_t i = 0; i < area; i++) ln_gamma[i] = UNLIT;
@@ -231,15 +246,18 @@ void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, flo
     const Collapse ln_photons = ionisation->levels[ionisation->count - 1].ln_photons;
     const Sources *sources = ionisation->sources;
     const float least = expf(ionisation->ln_least_photons), zeta = sources->zeta;
-    const float haloes_per_photon = matter_density(sources->cosmo) * pow(grid->length / grid->cells, 3) / (sources->least_mass * zeta);
+    const float haloes_per_photon =
+        matter_density(sources->cosmo) * pow(grid->length / grid->cells, 3) / (sources->least_mass * zeta);
     const uint8_t *haloes = ionisation->haloes + x * area;
 #pragma omp simd
     for (size_t i = 0; i < area; i++) neutral[i] = at_least(collapse_at(&ln_photons, last.density[i]), -60);
     exp_each(neutral, area);
 #pragma omp simd
     for (size_t i = 0; i < area; i++) {
-        const float photons = with_shot_noise(neutral[i], least, haloes_per_photon * neutral[i] * (1 + last.density[i]), haloes[i]);
-        const float left = clamp(1 - at_most(photons, zeta) - clamp(last.electrons[i], 0, MOST_ELECTRONS), 0, 1);
+        const float photons = with_shot_noise(
+            neutral[i], least, haloes_per_photon * neutral[i] * (1 + last.density[i]), haloes[i]);
+        const float left =
+            clamp(1 - at_most(photons, zeta) - clamp(last.electrons[i], 0, MOST_ELECTRONS), 0, 1);
         neutral[i] = ln_gamma[i] == UNLIT ? left : 0;
     }
 }

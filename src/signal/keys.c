@@ -4,7 +4,8 @@
 
 Keys keys_of(const Geometry *geometry, int stride) {
     const int steps = geometry->snapshots - 1, count = fmax(1 + (steps + stride - 1) / stride, BLEND_KEYS);
-    const double first = log1p(geometry->snapshot_redshift[0]), last = log1p(geometry->snapshot_redshift[steps]);
+    const double first = log1p(geometry->snapshot_redshift[0]),
+                 last = log1p(geometry->snapshot_redshift[steps]);
     return (Keys){count, first, (last - first) / (count - 1)};
 }
 
@@ -33,7 +34,8 @@ double blend_ring(const Blend *blend, const double ring[BLEND_KEYS]) {
     return sum;
 }
 
-void blend_fields(const Blend *blend, const Packed *fields, int count, double scale, size_t start, size_t n, float *values) {
+void blend_fields(const Blend *blend, const Packed *fields, int count, double scale, size_t start, size_t n,
+                  float *values) {
     const int16_t *key[BLEND_KEYS];
     float factor[BLEND_KEYS];
     for (int i = 0; i < BLEND_KEYS; i++) {
@@ -42,5 +44,6 @@ void blend_fields(const Blend *blend, const Packed *fields, int count, double sc
     }
 #pragma omp simd
     for (size_t i = 0; i < n; i++)
-        values[i] = factor[0] * key[0][i] + factor[1] * key[1][i] + factor[2] * key[2][i] + factor[3] * key[3][i];
+        values[i] =
+            factor[0] * key[0][i] + factor[1] * key[1][i] + factor[2] * key[2][i] + factor[3] * key[3][i];
 }

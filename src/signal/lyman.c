@@ -22,7 +22,8 @@ double lyman_alpha_yield(double stretch) {
         const double line = line_frequency(FIRST_LINE + i), band = line_frequency(FIRST_LINE + i + 1) / line;
         if (stretch >= band) break; /* the next line would have absorbed it, and bands narrow as n grows */
         const double slope = LINES[i].slope;
-        sum += LINES[i].recycled * LINES[i].photons * (slope + 1) * pow(stretch, slope) / (line * (pow(band, slope + 1) - 1));
+        sum += LINES[i].recycled * LINES[i].photons * (slope + 1) * pow(stretch, slope) /
+               (line * (pow(band, slope + 1) - 1));
     }
     return IONISING_PHOTONS * sum / LYMAN_ALPHA_FREQUENCY;
 }

@@ -1,6 +1,6 @@
 /* The tidal tensor needs the fine grid, 27 times the size of any other field. So it is made one comb at a
- * time (fold.h), and only d0, psi = d0 / k^2 and d psi / dx pass through memory: the derivatives along y and z
- * are taken plane by plane. */
+ * time (fold.h), and only d0, psi = d0 / k^2 and d psi / dx pass through memory: the derivatives along y and
+ * z are taken plane by plane. */
 #include "dawn21/signal/particles.h"
 
 #include "dawn21/base/memory.h"
@@ -57,7 +57,8 @@ static void keep_density(const float *restrict plane, int cells, int fine_x, Par
     for (size_t y = 0; y < side; y++, plane += side) {
         int8_t *to = particles->density + (fine_x * side + y) * side;
         for (size_t z = 0; z < (size_t)cells; z++)
-            for (size_t k = 0; k < FINE; k++) rounded[k * cells + z] = (int32_t)rintf(plane[FINE * z + k] * per_unit);
+            for (size_t k = 0; k < FINE; k++)
+                rounded[k * cells + z] = (int32_t)rintf(plane[FINE * z + k] * per_unit);
         for (size_t i = 0; i < side; i++) to[i] = (int8_t)rounded[i];
     }
 }
@@ -83,7 +84,8 @@ static void second_order_plane(const Work *work, Comb comb, int x, float *restri
 
 static void add_second_order(const Work *work, Particles *particles, Spectrum displacement[3]) {
     const int cells = work->grid->cells, side = FINE * cells;
-    const Comb comb = {transform_create(work->grid, cells, side, side / 2), transform_create(work->grid, cells, side, side / 2),
+    const Comb comb = {transform_create(work->grid, cells, side, side / 2),
+                       transform_create(work->grid, cells, side, side / 2),
                        transform_create(work->grid, cells, side, side / 2)};
     float *fine = work->buffer[0], *sheet = work->buffer[1];
     for (int offset = 0; offset < FINE; offset++) {
@@ -141,7 +143,8 @@ Particles particles_create(Grid *grid, const InitialField *field) {
         smoothed[m2] = top_hat(k * CELL_RADIUS * cell) / (k * k) * grid->fundamental / cell;
     }
     Work work = {grid, field, fold_create(grid->cells, 0), {cut, potential}, {cut, smoothed}, {0}};
-    for (size_t i = 0; i < COUNT_OF(work.buffer); i++) work.buffer[i] = NEW(float, (size_t)work.sampled.fine_rows * work.sampled.stride);
+    for (size_t i = 0; i < COUNT_OF(work.buffer); i++)
+        work.buffer[i] = NEW(float, (size_t)work.sampled.fine_rows *work.sampled.stride);
 
     Particles particles = {.density = NEW(int8_t, FINE * FINE * FINE * grid->slab.size + LANES),
                            .density_unit = NEW(float, FINE * grid->slab.count)};

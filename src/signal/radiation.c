@@ -30,7 +30,7 @@ struct Radiation {
     ShellWork *work;
     Packed ln_pattern[PATTERNS][BLEND_KEYS];
     float *sum[PATTERNS]; /* on the grid of the shell in hand */
-    Spectrum coarse;                 /* of a sum on its way to a finer grid */
+    Spectrum coarse;      /* of a sum on its way to a finer grid */
 };
 
 /* Mesinger et al.'s innermost shell is the cell itself. */
@@ -46,10 +46,12 @@ static Filter shell_window(const Radiation *radiation, int shell) {
     return window;
 }
 
-Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table, const Sources *sources) {
+Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table,
+                            const Sources *sources) {
     Radiation *radiation = NEW(Radiation, 1);
     const int count = config->physics.shells;
-    *radiation = (Radiation){config, grid, table, sources, count, NEW(Shell, count), .work = NEW(ShellWork, count)};
+    *radiation =
+        (Radiation){config, grid, table, sources, count, NEW(Shell, count), .work = NEW(ShellWork, count)};
     for (int i = 0; i < count; i++) {
         ShellWork *work = &radiation->work[i];
         work->sphere = sphere_create(sources, WEIGHT_STARS, shell_radius(config, i));
@@ -74,19 +76,25 @@ void radiation_destroy(Radiation *radiation) {
 }
 
 /* Adds what a shell of the mean universe gives, times `bias`, to a cell at redshift z. */
-static void add_shell_mean(const Radiation *radiation, const Shell *shell, double z, double bias, Background *background) {
+static void add_shell_mean(const Radiation *radiation, const Shell *shell, double z, double bias,
+                           Background *background) {
     const Cosmology *cosmo = &radiation->config->cosmology;
     const Astro *astro = &radiation->sources->astro;
-    const double photons_per_msun = pow(10, astro->l_x) * SECONDS_PER_YEAR / (ERG_PER_EV * log(XRAY_BAND_TOP / (1000 * astro->e0)));
+    const double photons_per_msun =
+        pow(10, astro->l_x) * SECONDS_PER_YEAR / (ERG_PER_EV * log(XRAY_BAND_TOP / (1000 * astro->e0)));
     const double baryons = cosmo->omega_b * critical_density(cosmo) / pow(CM_PER_MPC, 3); /* [Msun/cm^3] */
     const double flux = LIGHT_SPEED * bias * shell->stars * (1 + z) * (1 + z);
-    xray_add_yield(radiation->table, shell->least_energy, flux * photons_per_msun * baryons * (1 + z) * (1 + z) / (1 + shell->z), &background->xrays);
+    xray_add_yield(radiation->table, shell->least_energy,
+                   flux * photons_per_msun * baryons * (1 + z) * (1 + z) / (1 + shell->z),
+                   &background->xrays);
     background->starlight += flux * baryon_density(cosmo) / (4 * M_PI) * (1 + shell->z) * shell->lyman_alpha;
 }
 
 /* Moves the sums to a grid of this side, and returns its transform in place of the coarser one. */
 static Transform *refine(Radiation *radiation, const DensityModes *density, Transform *coarser, int side) {
-    Transform *finer = side == radiation->grid->cells ? density->transform : transform_create(radiation->grid, side, side, side / 2);
+    Transform *finer = side == radiation->grid->cells
+                           ? density->transform
+                           : transform_create(radiation->grid, side, side, side / 2);
     for (Pattern p = 0; p < PATTERNS; p++) {
         if (!coarser) {
             memset(radiation->sum[p], 0, finer->slab.size * sizeof(float));
@@ -94,7 +102,8 @@ static Transform *refine(Radiation *radiation, const DensityModes *density, Tran
         }
         const int highest = coarser->slab.side / 2;
         spectrum_from_field(&radiation->coarse, coarser, radiation->sum[p]);
-        spectrum_to_field(&radiation->coarse, (Filter){.cut = highest * highest - 1}, finer, radiation->sum[p]);
+        spectrum_to_field(&radiation->coarse, (Filter){.cut = highest * highest - 1}, finer,
+                          radiation->sum[p]);
     }
     transform_destroy(coarser);
     return finer;
@@ -126,16 +135,20 @@ void radiation_add_key(Radiation *radiation, int key, const DensityModes *densit
     Transform *transform = NULL;
     for (int i = radiation->count - 1; i >= 0; i--) {
         ShellWork *work = &radiation->work[i];
-        if (!transform || transform->slab.side != work->side) transform = refine(radiation, density, transform, work->side);
-        const Emission found = emission_find(radiation->sources->cosmo, density, work->window, transform, &work->sphere, radiation->shells[i].z);
+        if (!transform || transform->slab.side != work->side)
+            transform = refine(radiation, density, transform, work->side);
+        const Emission found = emission_find(radiation->sources->cosmo, density, work->window, transform,
+                                             &work->sphere, radiation->shells[i].z);
         const double bias = work->bias[key % BLEND_KEYS] = found.bias;
         float factor[PATTERNS];
-        for (Pattern p = 0; p < PATTERNS; p++) factor[p] = bias * shares[i][p] / found.mean, total[p] += bias * shares[i][p];
+        for (Pattern p = 0; p < PATTERNS; p++)
+            factor[p] = bias * shares[i][p] / found.mean, total[p] += bias * shares[i][p];
         float *xrays = radiation->sum[PATTERN_XRAYS], *starlight = radiation->sum[PATTERN_STARLIGHT];
         const float *emission = density->field;
 #pragma omp simd
         for (size_t j = 0; j < transform->slab.size; j++)
-            xrays[j] += factor[PATTERN_XRAYS] * emission[j], starlight[j] += factor[PATTERN_STARLIGHT] * emission[j];
+            xrays[j] += factor[PATTERN_XRAYS] * emission[j],
+                starlight[j] += factor[PATTERN_STARLIGHT] * emission[j];
     }
 
     const Slab *slab = &radiation->grid->slab;
@@ -154,11 +167,13 @@ Background radiation_at(Radiation *radiation, Blend blend, double z, double elec
     if (collapsed_fraction(radiation->sources, WEIGHT_IONISING, z) < FIRST_SOURCES) return background;
     shells_at(radiation->config, radiation->sources, z, electrons, radiation->shells);
     for (int i = 0; i < radiation->count; i++)
-        add_shell_mean(radiation, &radiation->shells[i], z, blend_ring(&blend, radiation->work[i].bias), &background);
+        add_shell_mean(radiation, &radiation->shells[i], z, blend_ring(&blend, radiation->work[i].bias),
+                       &background);
     return background;
 }
 
-void background_ln_pattern(const Background *background, Pattern pattern, size_t start, size_t n, float *values) {
+void background_ln_pattern(const Background *background, Pattern pattern, size_t start, size_t n,
+                           float *values) {
     blend_fields(&background->blend, background->ln_pattern[pattern], BLEND_KEYS, 1, start, n, values);
 }
 

@@ -8,7 +8,8 @@
 static const double SHARP_K = 0.413566994; /* a mode is kept if this times k R is at most 1 */
 
 Radius *radii_create(const SignalConfig *config, double largest, int *count) {
-    const double length = config->box.length, cell = length / config->box.cells, step = config->physics.radius_step;
+    const double length = config->box.length, cell = length / config->box.cells,
+                 step = config->physics.radius_step;
     const double least = CELL_RADIUS * fmax(cell, 1), top = fmax(fmin(largest, CELL_RADIUS * length), least);
     /* As in 21cmFAST: the top, then least x step^n for n from just below it down to 2, then the least. */
     const int rungs = fmax(ceil(log(top / least) / log(step)) - 2, 0);

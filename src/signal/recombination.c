@@ -34,8 +34,10 @@ typedef struct {
 
 static Distribution distribution_at(double z) {
     static const double BETA[] = {-2.23, -2.35, -2.48, -2.49, -2.50};
-    static const double CENTRE[] = {0.558, 0.599, 0.611, 0.769, 0.868, 0.930, 0.964, 0.983, 0.993, 0.998, 0.999, 1};
-    return (Distribution){fitted_at(BETA, COUNT_OF(BETA), z), fitted_at(CENTRE, COUNT_OF(CENTRE), z), 2.0 / 3 * 7.61 / (1 + z)};
+    static const double CENTRE[] = {0.558, 0.599, 0.611, 0.769, 0.868, 0.930,
+                                    0.964, 0.983, 0.993, 0.998, 0.999, 1};
+    return (Distribution){fitted_at(BETA, COUNT_OF(BETA), z), fitted_at(CENTRE, COUNT_OF(CENTRE), z),
+                          2.0 / 3 * 7.61 / (1 + z)};
 }
 
 static double probability_per_y(double y, void *context) {
@@ -43,14 +45,17 @@ static double probability_per_y(double y, void *context) {
     return 1.5 * pow(y, -1.5 * p->beta - 2.5) * exp(-0.5 * pow((y - p->centre) / p->width, 2));
 }
 
-static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfixed_table *rule, double z, float *rates) {
+static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfixed_table *rule, double z,
+                              float *rates) {
     Distribution p = distribution_at(z);
-    const double total = gsl_integration_glfixed(&(gsl_function){probability_per_y, &p}, 0, p.centre + 7 * p.width, rule);
+    const double total =
+        gsl_integration_glfixed(&(gsl_function){probability_per_y, &p}, 0, p.centre + 7 * p.width, rule);
     float ln_delta[DENSITIES], weight[DENSITIES], when_ionised[DENSITIES];
     for (int i = 0; i < DENSITIES; i++) {
         double node, width;
         gsl_integration_glfixed_point(log(0.01), log(200), i, &node, &width, rule);
-        const double y = exp(-2 * node / 3), rate = TIME_UNIT * CASE_B * hydrogen_density(cosmo) * pow(1 + z, 3) * exp(node);
+        const double y = exp(-2 * node / 3),
+                     rate = TIME_UNIT * CASE_B * hydrogen_density(cosmo) * pow(1 + z, 3) * exp(node);
         const double probability = width * 2 * y / 3 * probability_per_y(y, &p) / total;
         ln_delta[i] = node;
         weight[i] = probability > 1e-20 ? probability * exp(node) * rate : 0;
@@ -63,7 +68,8 @@ static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfi
 #pragma omp simd reduction(+ : sum)
         for (int i = 0; i < DENSITIES; i++) {
             const float ln_u = ln_delta[i] - ln_shielding;
-            const float shielded = gamma * (0.98f * expf(-2.28f * logf(1 + expf(1.64f * ln_u))) + 0.02f * expf(-0.84f * logf(1 + expf(ln_u))));
+            const float shielded = gamma * (0.98f * expf(-2.28f * logf(1 + expf(1.64f * ln_u))) +
+                                            0.02f * expf(-0.84f * logf(1 + expf(ln_u))));
             const float x = 2 / (1 + sqrtf(1 + 4 * when_ionised[i] / shielded)); /* in equilibrium */
             sum += weight[i] * x * x;
         }
@@ -74,7 +80,8 @@ static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfi
 RecombinationTable *recombination_table_create(const Cosmology *cosmo) {
     RecombinationTable *table = NEW(RecombinationTable, 1);
     gsl_integration_glfixed_table *rule = gsl_integration_glfixed_table_alloc(DENSITIES);
-    for (int i = 0; i < REDSHIFTS; i++) tabulate_redshift(cosmo, rule, i * REDSHIFT_STEP, table->rate + i * RATES);
+    for (int i = 0; i < REDSHIFTS; i++)
+        tabulate_redshift(cosmo, rule, i * REDSHIFT_STEP, table->rate + i * RATES);
     gsl_integration_glfixed_table_free(rule);
     return table;
 }
@@ -92,12 +99,14 @@ void recombine(const RecombinationTable *table, double z, double seconds, size_t
         for (int i = 0; i < count; i++) cube_root[i] = expf(cube_root[i] * (1.0f / 3));
 #pragma omp simd
         for (int i = 0; i < count; i++) {
-            const float row = at_most(rows_per_cube_root * cube_root[i] - 1 / REDSHIFT_STEP + 0.5f, REDSHIFTS - 1);
+            const float row =
+                at_most(rows_per_cube_root * cube_root[i] - 1 / REDSHIFT_STEP + 0.5f, REDSHIFTS - 1);
             const float place = (ln_gamma[start + i] - LN_GAMMA_DARK) * (1 / LN_GAMMA_STEP);
             const float column = place > 0 ? at_most(place, RATES - 1) : 0; /* also if it is NaN */
             const int index = (row > 0 ? (int)row : 0) * RATES + (int)column;
             const float below = table->rate[index], above = table->rate[index + 1];
-            recombinations[start + i] += (place >= 0 ? time : 0) * (below + (column - (int)column) * (above - below));
+            recombinations[start + i] +=
+                (place >= 0 ? time : 0) * (below + (column - (int)column) * (above - below));
         }
     }
 }

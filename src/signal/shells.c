@@ -4,8 +4,8 @@
 #include "dawn21/signal/lyman.h"
 #include "dawn21/signal/xray.h"
 
-enum { ENERGIES = 2 * LANES }; /* at which the optical depth is found */
-static const double OUTERMOST_RADIUS = 500;   /* [Mpc] */
+enum { ENERGIES = 2 * LANES };              /* at which the optical depth is found */
+static const double OUTERMOST_RADIUS = 500; /* [Mpc] */
 static const double LEAST_NEUTRAL = 1e-4;
 
 double shell_radius(const SignalConfig *config, int shell) {
@@ -18,7 +18,8 @@ static void place_shells(const SignalConfig *config, double z, Shell *shells) {
     double inner = 0;
     for (int i = 0; i < config->physics.shells; i++) {
         const double outer = shell_radius(config, i);
-        const double width = (outer - inner) * CM_PER_MPC / (LIGHT_SPEED * (1 + z) * -time_per_redshift(&config->cosmology, z));
+        const double width = (outer - inner) * CM_PER_MPC /
+                             (LIGHT_SPEED * (1 + z) * -time_per_redshift(&config->cosmology, z));
         shells[i] = (Shell){.z = z + width / 2, .width = width};
         z += width, inner = outer;
     }
@@ -27,7 +28,8 @@ static void place_shells(const SignalConfig *config, double z, Shell *shells) {
 static void find_lyman_alpha(double z, int count, Shell *shells) {
     const double horizon = LYMAN_ALPHA_HORIZON * (1 + z) - 1;
     int i = 0;
-    for (; i < count && shells[i].z <= horizon; i++) shells[i].lyman_alpha = lyman_alpha_yield((1 + shells[i].z) / (1 + z));
+    for (; i < count && shells[i].z <= horizon; i++)
+        shells[i].lyman_alpha = lyman_alpha_yield((1 + shells[i].z) / (1 + z));
     if (i == count || i == 0) return;
     /* The first shell past the horizon counts in part, in thousandths as in 21cmFAST. */
     const double inside = (horizon - shells[i - 1].z) / (shells[i].z - shells[i - 1].z);
@@ -41,11 +43,13 @@ static double ln_cross_section(double ln_energy, const void *electrons) {
 /* Baryons per cm^2 per unit redshift, outside the ionised regions. */
 static double neutral_column(const Sources *sources, double z, double electrons) {
     const double ionised = sources->zeta * collapsed_fraction(sources, WEIGHT_IONISING, z) / (1 - electrons);
-    return LIGHT_SPEED * -time_per_redshift(sources->cosmo, z) * baryon_density(sources->cosmo) * (1 + z) * (1 + z) * (1 + z) * fmax(1 - ionised, LEAST_NEUTRAL);
+    return LIGHT_SPEED * -time_per_redshift(sources->cosmo, z) * baryon_density(sources->cosmo) * (1 + z) *
+           (1 + z) * (1 + z) * fmax(1 - ionised, LEAST_NEUTRAL);
 }
 
 /* The optical depth to each shell is that to the last, plus a two-point Gauss rule across the gap. */
-static void find_least_energies(const Sources *sources, double z, double electrons, int count, Shell *shells) {
+static void find_least_energies(const Sources *sources, double z, double electrons, int count,
+                                Shell *shells) {
     const float ln_lowest = log(XRAY_LOWEST), step = log(XRAY_HIGHEST / XRAY_LOWEST) / (ENERGIES - 1);
     const Range ln_energies = {ln_lowest, log(XRAY_HIGHEST * (1 + shells[count - 1].z) / (1 + z))};
     const Polynomial ln_sigma = polynomial_fit(ln_energies, ln_cross_section, &electrons);
@@ -58,16 +62,19 @@ static void find_least_energies(const Sources *sources, double z, double electro
             const float ln_column = log(half * neutral_column(sources, there, electrons));
             const float ln_first = ln_lowest + log((1 + there) / (1 + z));
 #pragma omp simd
-            for (int e = 0; e < ENERGIES; e++) depth[e] += expf(ln_column + polynomial_at(&ln_sigma, ln_first + e * step));
+            for (int e = 0; e < ENERGIES; e++)
+                depth[e] += expf(ln_column + polynomial_at(&ln_sigma, ln_first + e * step));
         }
         while (opaque < ENERGIES && depth[opaque] > 1) opaque++;
         double place = opaque;
-        if (0 < opaque && opaque < ENERGIES) place -= logf(depth[opaque]) / logf(depth[opaque] / depth[opaque - 1]);
+        if (0 < opaque && opaque < ENERGIES)
+            place -= logf(depth[opaque]) / logf(depth[opaque] / depth[opaque - 1]);
         shells[i].least_energy = fmax(1000 * sources->astro.e0, exp(ln_lowest + place * step));
     }
 }
 
-void shells_at(const SignalConfig *config, const Sources *sources, double z, double electrons, Shell *shells) {
+void shells_at(const SignalConfig *config, const Sources *sources, double z, double electrons,
+               Shell *shells) {
     const Cosmology *cosmo = &config->cosmology;
     const int count = config->physics.shells;
     place_shells(config, z, shells);
@@ -75,5 +82,6 @@ void shells_at(const SignalConfig *config, const Sources *sources, double z, dou
     find_least_energies(sources, z, fmin(electrons, 1 - LEAST_NEUTRAL), count, shells);
     const double efficiency = pow(10, sources->astro.f_star10) / sources->astro.t_star;
     for (Shell *shell = shells; shell < shells + count; shell++)
-        shell->stars = efficiency * collapsed_fraction(sources, WEIGHT_STARS, shell->z) * hubble_rate(cosmo, shell->z) * -time_per_redshift(cosmo, shell->z) * shell->width;
+        shell->stars = efficiency * collapsed_fraction(sources, WEIGHT_STARS, shell->z) *
+                       hubble_rate(cosmo, shell->z) * -time_per_redshift(cosmo, shell->z) * shell->width;
 }

@@ -24,7 +24,8 @@ Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *er
     tables->recombination = recombination_table_create(&config->cosmology);
     tables->haloes = halo_counts_create(&tables->grid->slab);
     const int n = tables->geometry.snapshots;
-    simulation->history = (History){NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n)};
+    simulation->history =
+        (History){NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n)};
     return simulation;
 }
 

@@ -5,13 +5,19 @@ static const double Z_LOW = 4, Z_HIGH = 100, GREATEST_MASS = 1e16, LN_PIVOT_MASS
 
 static double ln_weight(const Astro *astro, Weight weight, double ln_mass) {
     const double above_pivot = ln_mass - LN_PIVOT_MASS;
-    const double stars = fmin(astro->alpha_star * above_pivot, -M_LN10 * astro->f_star10) - exp(M_LN10 * astro->m_turn - ln_mass);
-    return weight == WEIGHT_STARS ? stars : stars + fmin(astro->alpha_esc * above_pivot, -M_LN10 * astro->f_esc10);
+    const double stars = fmin(astro->alpha_star * above_pivot, -M_LN10 * astro->f_star10) -
+                         exp(M_LN10 * astro->m_turn - ln_mass);
+    return weight == WEIGHT_STARS ? stars
+                                  : stars + fmin(astro->alpha_esc * above_pivot, -M_LN10 * astro->f_esc10);
 }
 
 Sources sources_create(const Cosmology *cosmo, const MassVariance *variance, const Astro *astro) {
-    Sources sources = {cosmo, variance, *astro, pow(10, astro->m_turn) / 50,
-                       IONISING_PHOTONS * pow(10, astro->f_star10 + astro->f_esc10), {0}};
+    Sources sources = {cosmo,
+                       variance,
+                       *astro,
+                       pow(10, astro->m_turn) / 50,
+                       IONISING_PHOTONS * pow(10, astro->f_star10 + astro->f_esc10),
+                       {0}};
     double ln_expansion[REDSHIFT_NODES], growth[REDSHIFT_NODES], sum[WEIGHTS][REDSHIFT_NODES] = {0};
     for (int i = 0; i < REDSHIFT_NODES; i++) {
         ln_expansion[i] = log1p(Z_LOW) + (log1p(Z_HIGH) - log1p(Z_LOW)) * i / (REDSHIFT_NODES - 1);
@@ -49,7 +55,8 @@ double collapsed_fraction(const Sources *sources, Weight weight, double z) {
  * M(R), where the integrand of a dense region has a sharp peak. */
 Sphere sphere_create(const Sources *sources, Weight weight, double radius) {
     const double step = 0.25, first = -10, ln_whole = log(sphere_mass(sources->cosmo, radius));
-    const double span = fmax(ln_whole - log(sources->least_mass), 0.01), whole = mass_variance(sources->variance, ln_whole).value;
+    const double span = fmax(ln_whole - log(sources->least_mass), 0.01),
+                 whole = mass_variance(sources->variance, ln_whole).value;
     Sphere sphere = {0};
     for (; sphere.nodes < SPHERE_MAX_NODES; sphere.nodes++) {
         const double e_t = exp(first + step * sphere.nodes), depth = log1p(e_t);
@@ -57,7 +64,8 @@ Sphere sphere_create(const Sources *sources, Weight weight, double radius) {
         const Variance halo = mass_variance(sources->variance, ln_whole - depth);
         const double extra = halo.value - whole;
         sphere.per_b_squared[sphere.nodes] = -0.5 / extra;
-        sphere.ln_weight[sphere.nodes] = ln_weight(&sources->astro, weight, ln_whole - depth) +
+        sphere.ln_weight[sphere.nodes] =
+            ln_weight(&sources->astro, weight, ln_whole - depth) +
             log(step * e_t / (1 + e_t) * -halo.slope / (extra * sqrt(2 * M_PI * extra)));
     }
     for (; sphere.nodes % LANES; sphere.nodes++) sphere.ln_weight[sphere.nodes] = -1e9f;

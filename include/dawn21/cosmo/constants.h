@@ -11,7 +11,7 @@
 #define ERG_PER_EV 1.60217646e-12
 #define SECONDS_PER_YEAR 3.1556226e7
 
-#define CMB_TODAY 2.728       /* K */
-#define HELIUM_BY_MASS 0.245  /* Y */
+#define CMB_TODAY 2.728      /* K */
+#define HELIUM_BY_MASS 0.245 /* Y */
 #define HYDROGEN_BY_NUMBER ((1 - HELIUM_BY_MASS) / (1 - 0.75 * HELIUM_BY_MASS))
 #define COLLAPSE_DENSITY 1.68 /* the linear overdensity at which a sphere collapses */

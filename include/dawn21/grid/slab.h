@@ -8,9 +8,9 @@
 
 typedef struct {
     Ranks ranks;
-    int planes, side; /* the whole field is [planes][side][side] */
-    int block;        /* planes on every rank but the last few */
-    int first, count; /* this rank's planes */
+    int planes, side;  /* the whole field is [planes][side][side] */
+    int block;         /* planes on every rank but the last few */
+    int first, count;  /* this rank's planes */
     size_t area, size; /* cells in a plane, and on this rank */
 } Slab;
 

@@ -31,7 +31,8 @@ static inline Filter filter_none(int side) {
     return (Filter){.cut = 3 * (side / 2) * (side / 2)};
 }
 
-/* Filters the sheet of one z row: `rows_x` rows, each as long as to.stride. `to` may be `from`. Not collective. */
+/* Filters the sheet of one z row: `rows_x` rows, each as long as to.stride. `to` may be `from`. Not
+ * collective. */
 void filter_sheet(Filter filter, int row_z, int rows_x, Columns from, Columns to);
 
 /* Puts the filtered sheets into the transform, whose planes the caller then takes. */

@@ -37,7 +37,8 @@ void transform_put_plane(Transform *transform, int x, const float *plane);
 void transform_load(const Transform *transform, int x, float *coefficients);
 void transform_store(Transform *transform, int x, const float *coefficients);
 /* The plane of (d/dy)^order_y (d/dz)^order_z, in powers of 1/Mpc. Each order is 0, 1 or 2. */
-void transform_derivative(Transform *transform, const float *coefficients, int order_y, int order_z, float *plane);
+void transform_derivative(Transform *transform, const float *coefficients, int order_y, int order_z,
+                          float *plane);
 
 /* Floats in a sheet or in a plane's coefficients. */
 static inline size_t transform_sheet_size(const Transform *transform) {

@@ -17,12 +17,14 @@ void brightness_destroy(Brightness *brightness);
 
 /* Collective. Readies a snapshot. Until its last plane, the velocity occupies density->transform.
  * At the `first` one, the gas counts as uniform in temperature, and x_r as 1. */
-void brightness_prepare(Brightness *brightness, const DensityModes *density, const Background *background, bool first);
+void brightness_prepare(Brightness *brightness, const DensityModes *density, const Background *background,
+                        bool first);
 
 typedef struct {
     const float *brightness; /* [mK], as [y][stride], starting with the stretch's first cell */
     size_t stride;
-    double spin_temp_sum, brightness_sum; /* over the plane [K], [mK]; only if the stretch is the whole line */
+    double spin_temp_sum,
+        brightness_sum; /* over the plane [K], [mK]; only if the stretch is the whole line */
 } Seen;
 
 /* For this rank's plane x. The result is valid until the next call. */

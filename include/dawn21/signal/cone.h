@@ -15,7 +15,9 @@ int cone_open_slices(const Geometry *geometry);
 
 /* The cells along the line of sight that the cone takes from a snapshot. */
 Stretch cone_stretch(const Cone *cone, int snapshot);
-/* Adds this rank's plane x, given as [y][stride]; each row starts with cell `first` along the line of sight. */
-void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride, int first);
+/* Adds this rank's plane x, given as [y][stride]; each row starts with cell `first` along the line of sight.
+ */
+void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,
+                    int first);
 /* Collective. After a snapshot's last plane, gives the sink the slices that are now complete. */
 bool cone_pass_on(Cone *cone, int snapshot, Error *err);

@@ -36,9 +36,11 @@ typedef enum { CONVENTIONS_CORRECTED, CONVENTIONS_21CMFAST3 } Conventions;
       "21cmfast3 repeats 21cmFAST 3.3.1; corrected mends three of its errors")                               \
     X(real, snapshot_step, "1.02", 1.002, 1.1, "", "ratio of 1 + z from one snapshot to the next")           \
     X(integer, shells, "40", 8, 200, "", "shells over which X-rays and Lyman alpha are summed")              \
-    X(real, radius_step, "1.1", 1.01, 2, "", "ratio from one ionisation radius to the next") \
-    X(integer, key_stride, "7", 1, 15, "", "snapshots from one key snapshot to the next; 1 interpolates nothing") \
-    X(integer, barrier_stride, "4", 1, 20, "", "ionisation radii from one filtered barrier to the next; 1 interpolates nothing") \
+    X(real, radius_step, "1.1", 1.01, 2, "", "ratio from one ionisation radius to the next")                 \
+    X(integer, key_stride, "7", 1, 15, "",                                                                   \
+      "snapshots from one key snapshot to the next; 1 interpolates nothing")                                 \
+    X(integer, barrier_stride, "4", 1, 20, "",                                                               \
+      "ionisation radii from one filtered barrier to the next; 1 interpolates nothing")                      \
     X(real, shell_band, "10", 4, 1000, "", "a shell's density keeps the modes with k R up to this")
 typedef struct {
     PHYSICS_OPTIONS(OPTION_FIELD)

@@ -24,7 +24,8 @@ typedef struct { /* constant outside its range */
 } Polynomial;
 
 /* Through a smooth function's values at the Chebyshev points of the range. */
-Polynomial polynomial_fit(Range range, double (*function)(double x, const void *context), const void *context);
+Polynomial polynomial_fit(Range range, double (*function)(double x, const void *context),
+                          const void *context);
 
 static inline float polynomial_at(const Polynomial *polynomial, float x) {
     const float t = clamp((x - polynomial->centre) * polynomial->per_half_width, -1, 1);

@@ -4,4 +4,5 @@
 #include "dawn21/signal/particles.h"
 
 /* Collective. Fills `density`, on the grid's slab, for redshift z. */
-void deposit_particles(const Grid *grid, const Particles *particles, const Cosmology *cosmo, double z, float *density);
+void deposit_particles(const Grid *grid, const Particles *particles, const Cosmology *cosmo, double z,
+                       float *density);

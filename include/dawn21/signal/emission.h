@@ -13,12 +13,13 @@ typedef struct { /* the density at one redshift, and room to work on it */
 } DensityModes;
 
 typedef struct {
-    Range density;      /* d, after smoothing */
+    Range density;       /* d, after smoothing */
     double ln_collapsed; /* of <C> */
-    double bias;        /* <(1 + d) C> / <C> */
-    double mean;        /* of what is in the field */
+    double bias;         /* <(1 + d) C> / <C> */
+    double mean;         /* of what is in the field */
 } Emission;
 
 /* Collective. Smooths the density onto the transform's grid, scales it linearly to redshift z, and leaves
  * (1 + d) C(d), in arbitrary units, in density->field. */
-Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter, Transform *transform, const Sphere *sphere, double z);
+Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter,
+                       Transform *transform, const Sphere *sphere, double z);

@@ -20,4 +20,5 @@ typedef struct { /* what depends on neither the galaxies nor the seed */
 } Tables;
 
 /* Collective. Fills the history, and gives the sink every slice. */
-bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink, History *history, Error *err);
+bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink,
+            History *history, Error *err);

@@ -7,10 +7,10 @@
 
 #include "dawn21/signal/radiation.h"
 
-typedef struct { /* views of the same run of cells */
-    const float *density;   /* contrast */
-    float *temperature;     /* kinetic [K] */
-    float *electrons;       /* ionised fraction */
+typedef struct {          /* views of the same run of cells */
+    const float *density; /* contrast */
+    float *temperature;   /* kinetic [K] */
+    float *electrons;     /* ionised fraction */
 } Gas;
 
 /* The mean gas at the first snapshot, which lies between z = 35 and 39. */

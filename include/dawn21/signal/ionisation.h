@@ -16,7 +16,8 @@ typedef struct { /* views of one plane */
 typedef struct Ionisation Ionisation;
 
 /* For one run. Everything given is borrowed; `haloes` is from halo_counts_create() in shot_noise.h. */
-Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sources *sources, const uint8_t *haloes);
+Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sources *sources,
+                              const uint8_t *haloes);
 void ionisation_destroy(Ionisation *ionisation);
 
 /* Whether there are yet enough sources to look for ionised regions. */
@@ -26,8 +27,9 @@ bool ionisation_has_begun(const Sources *sources, double z);
 void ionisation_add_key(Ionisation *ionisation, int key, const DensityModes *density);
 
 /* Collective. Readies a snapshot, from this rank's fields; the blend's keys must be the latest. */
-void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes *density, const float *electrons, const float *recombinations);
+void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes *density,
+                        const float *electrons, const float *recombinations);
 
-/* Then, for this rank's plane x: the neutral fraction, and ln of the photo-ionisation rate [1e-12/s], which is
- * very low outside ionised regions. */
+/* Then, for this rank's plane x: the neutral fraction, and ln of the photo-ionisation rate [1e-12/s], which
+ * is very low outside ionised regions. */
 void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, float *neutral, float *ln_gamma);

@@ -27,4 +27,5 @@ double key_last_use(const Keys *keys, int key);
 /* What only the latest blend needs is kept in a ring, with key k at k mod BLEND_KEYS. */
 double blend_ring(const Blend *blend, const double ring[BLEND_KEYS]);
 /* `scale` times the blend of fields[key mod count], in the n cells from `start`. */
-void blend_fields(const Blend *blend, const Packed *fields, int count, double scale, size_t start, size_t n, float *values);
+void blend_fields(const Blend *blend, const Packed *fields, int count, double scale, size_t start, size_t n,
+                  float *values);

@@ -18,14 +18,16 @@ typedef struct {
 } Background;
 
 /* The logarithm of a pattern in n of this rank's cells, from `start` on. */
-void background_ln_pattern(const Background *background, Pattern pattern, size_t start, size_t n, float *values);
+void background_ln_pattern(const Background *background, Pattern pattern, size_t start, size_t n,
+                           float *values);
 /* The mean of one X-ray effect against the ionised fraction, times `scale`. */
 Polyline background_xrays(const Background *background, XrayEffect effect, double scale);
 
 typedef struct Radiation Radiation;
 
 /* For one run. Everything given is borrowed. */
-Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table, const Sources *sources);
+Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table,
+                            const Sources *sources);
 void radiation_destroy(Radiation *radiation);
 
 /* Collective. Makes the patterns of a key from the density there. Keys come in order. `electrons` is the mean

@@ -1,5 +1,6 @@
 /* recombination.h: recombinations in ionised cells (Sobacchi & Mesinger 2014). Case B at 1e4 K, averaged over
- * the sub-grid densities of Miralda-Escude, Haehnelt & Rees (2000), self-shielded as in Rahmati et al. (2013). */
+ * the sub-grid densities of Miralda-Escude, Haehnelt & Rees (2000), self-shielded as in Rahmati et al.
+ * (2013). */
 #pragma once
 
 #include "dawn21/cosmo/cosmology.h"

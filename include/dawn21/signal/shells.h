@@ -7,7 +7,8 @@
 typedef struct {
     double z, width;     /* the redshift of its middle, and its extent in redshift */
     double stars;        /* mass that forms while light crosses it, per baryon mass, in the mean universe */
-    double lyman_alpha;  /* photons per Hz per stellar baryon that reach a Lyman line at the cell and end as Lyman alpha */
+    double lyman_alpha;  /* photons per Hz per stellar baryon that reach a Lyman line at the cell and end as
+                            Lyman alpha */
     double least_energy; /* of the X-rays that arrive [eV]; softer ones meet an optical depth over 1 */
 } Shell;
 

@@ -8,14 +8,16 @@
 typedef enum { WITH_HYDROGEN, WITH_ELECTRONS, WITH_PROTONS, PARTNERS } Partner;
 
 typedef struct {
-    Polyline ln_collisions[PARTNERS]; /* x_c against ln T, at mean density, if all partners were of this kind */
-    Polyline xray_coupling;           /* x_alpha from X-rays, before Hirata's correction, against x_e */
-    float star_coupling;              /* likewise from stars */
-    float ln_gunn_peterson;           /* of 1e-7 times the Lyman-alpha optical depth of mean, neutral gas */
-    float depth;                      /* its 21-cm optical depth times T_s [K] */
-    float cmb;                        /* [K] */
+    Polyline
+        ln_collisions[PARTNERS]; /* x_c against ln T, at mean density, if all partners were of this kind */
+    Polyline xray_coupling;      /* x_alpha from X-rays, before Hirata's correction, against x_e */
+    float star_coupling;         /* likewise from stars */
+    float ln_gunn_peterson;      /* of 1e-7 times the Lyman-alpha optical depth of mean, neutral gas */
+    float depth;                 /* its 21-cm optical depth times T_s [K] */
+    float cmb;                   /* [K] */
 } Spin;
 
 Spin spin_create(const Cosmology *cosmo, const Background *background, double z);
 /* Fills 1 / T_s [1/K] for n cells, at which the backgrounds have these patterns. */
-void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, float *const pattern[PATTERNS], float *inverse);
+void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, float *const pattern[PATTERNS],
+                              float *inverse);

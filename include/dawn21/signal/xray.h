@@ -13,7 +13,8 @@ typedef enum { XRAY_HEAT, XRAY_IONISATION, XRAY_LYMAN_ALPHA, XRAY_EFFECTS } Xray
 enum { XRAY_FRACTIONS = 14, XRAY_ENERGIES = 1024 };
 
 /* For a spectrum L_E ~ 1/E, what the photons above an energy do to a baryon (Furlanetto & Stoever 2010):
- *   K = Int dE E^-2 Sum_species cross-section x (heat [erg], ionisations or Lyman-alpha photons per absorption) */
+ *   K = Int dE E^-2 Sum_species cross-section x (heat [erg], ionisations or Lyman-alpha photons per
+ * absorption) */
 typedef struct {
     double of[XRAY_EFFECTS][XRAY_FRACTIONS];
 } XrayYield;
