@@ -19,7 +19,8 @@ METER = """
 import os, sys, time
 start = time.monotonic()
 _, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print("meter", os.environ["PMIX_RANK"], time.monotonic() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+wall, cpu = time.monotonic() - start, used.ru_utime + used.ru_stime
+print("meter", os.environ["PMIX_RANK"], wall, cpu, used.ru_maxrss / 1024, flush=True)
 sys.exit(status != 0)
 """
 
@@ -51,18 +52,15 @@ def measure(program: Path, ranks: int, words: list[str], settings: dict[str, obj
 
 
 def cheap_rows(program: Path, database: str) -> None:
-    print(
-        "SLCP on a master and two workers\n    rows  writers   fill [s]  rows/s  peak [MB]  open and verify [s]"
-    )
+    print("SLCP on a master and two workers")
+    print("    rows  writers   fill [s]  rows/s  peak [MB]  open and verify [s]")
     for rows in 78_000, 780_000:
         for writers in "workers", "master":
             job = {"campaign.simulator": "slcp", "campaign.samples": rows, "campaign.writers": writers}
             fill = measure(program, 3, ["campaign", "-o", database, "--overwrite"], job)
             (info,) = measure(program, 1, ["info", database], {})
-            peak = max(rank.megabytes for rank in fill)
-            print(
-                f"{rows:8d}  {writers:8s} {fill[0].wall:8.2f} {rows / fill[0].wall:8.0f} {peak:10.0f} {info.wall:20.2f}"
-            )
+            wall, peak = fill[0].wall, max(rank.megabytes for rank in fill)
+            print(f"{rows:8d}  {writers:8s} {wall:8.2f} {rows / wall:8.0f} {peak:10.0f} {info.wall:20.2f}")
 
 
 def real_rows(program: Path, database: str) -> None:

@@ -1,0 +1,86 @@
+"""The whole job in one command."""
+
+import shutil
+
+import numpy as np
+import pytest
+from databases import LIGHTCONES, SLCP, datasets
+from harness import ROOT, dawn21, refusal
+
+QUICK = {"train.layers": 2, "train.width": 32, "train.max_epochs": 20, "infer.samples": 300, "sbc.cases": 5}
+JOB = SLCP | QUICK | {"campaign.samples": 1000}
+RESULTS = ["database.h5", "model.h5", "posterior.csv", "sbc.h5"]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run") / "study"
+    dawn21("run", "-o", folder, settings=JOB, ranks=2)
+    return folder
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "study")
+
+
+def rewritten(folder, *flags, changes=None):
+    """The results that one more run writes."""
+    before = {name: (folder / name).stat().st_mtime_ns for name in RESULTS if (folder / name).exists()}
+    dawn21("run", "-o", folder, *flags, settings=JOB | (changes or {}))
+    return [
+        name
+        for name in RESULTS
+        if (folder / name).exists() and (folder / name).stat().st_mtime_ns != before.get(name)
+    ]
+
+
+def test_it_gives_what_the_single_commands_give(finished, tmp_path):
+    model, posterior = finished / "model.h5", tmp_path / "posterior.csv"
+    dawn21("infer", model, finished / "observation.csv", "-o", posterior, settings=JOB, ranks=2)
+    assert posterior.read_text() == (finished / "posterior.csv").read_text()
+    assert datasets(finished / "sbc.h5")["ranks"].shape == (5, 5)
+
+
+def test_another_run_does_only_what_is_left(folder):
+    assert rewritten(folder) == []
+    (folder / "posterior.csv").unlink()
+    assert rewritten(folder) == ["posterior.csv"]
+
+
+def test_it_can_end_after_any_stage(tmp_path):
+    assert rewritten(tmp_path, "campaign") == ["database.h5"]
+    assert rewritten(tmp_path, "train") == ["model.h5"]
+    assert rewritten(tmp_path, changes={"sbc.cases": 0}) == ["posterior.csv"]
+
+
+@pytest.mark.parametrize(
+    "key, value, stale",
+    [("train.estimator", "varying-var", RESULTS[1:]), ("infer.samples", 50, ["posterior.csv"])],
+)
+def test_a_changed_setting_is_named_and_overwrite_keeps_what_it_can(folder, key, value, stale):
+    assert key in refusal("run", "-o", folder, settings=JOB | {key: value})
+    assert rewritten(folder, "--overwrite", changes={key: value}) == stale
+
+
+def test_more_samples_give_new_results_and_keep_the_old(finished, folder):
+    assert rewritten(folder, changes={"campaign.samples": 1200}) == RESULTS
+    for name in RESULTS[1:]:
+        assert (folder / "rows_1000" / name).read_bytes() == (finished / name).read_bytes()
+
+
+def test_the_mock_is_at_the_astro_values_and_is_no_row_of_the_database(tmp_path):
+    job = LIGHTCONES | QUICK | {"campaign.samples": 50, "astro.l_x": 40.5, "sbc.cases": 0}
+    dawn21("run", "-o", tmp_path, settings=job, ranks=3)
+    assert (tmp_path / "truth.csv").read_text() == "f_star10,f_esc10,m_turn,e0,l_x\n-1.3,-1,8.7,0.5,40.5\n"
+    mock = np.loadtxt(tmp_path / "observation.csv", delimiter=",", skiprows=1)
+    assert not np.isclose(datasets(tmp_path / "database.h5")["data"], mock).all(axis=1).any()
+    assert "astro.l_x" in refusal("run", "-o", tmp_path, settings=job | {"astro.l_x": 39})
+
+
+@pytest.mark.parametrize("job", sorted((ROOT / "jobs").glob("*.ini")), ids=lambda path: path.name)
+def test_every_job_file_passes_a_dry_run(job, tmp_path):
+    assert (
+        dawn21("run", "--job", job, "-o", tmp_path / "study", "--dry-run").stdout.count("peak memory:") == 1
+    )
+    assert not list(tmp_path.iterdir())
