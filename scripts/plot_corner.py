@@ -19,7 +19,7 @@ PRIOR_COLOUR = "0.6"
 def density(*columns: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     """A smoothed histogram and its axes. It spans the samples, so a narrow posterior keeps its detail."""
     counts, edges = np.histogramdd(columns, GRID)
-    width = 0.12 * GRID * len(columns[0]) ** (-1 / (len(columns) + 4))  # in bins
+    width = 0.15 * GRID * len(columns[0]) ** (-1 / (len(columns) + 4))  # in bins
     kernel = np.exp(-0.5 * (np.subtract.outer(np.arange(GRID), np.arange(GRID)) / width) ** 2)
     kernel /= kernel.sum(axis=1, keepdims=True)  # so that the density does not sag at a hard bound
     for _ in columns:
@@ -38,12 +38,9 @@ def draw_pair(axis: Axes, across: np.ndarray, up: np.ndarray, colour: str) -> No
     (x, y), height = density(across, up)
     ordered = np.sort(height, axis=None)
     levels = np.unique(ordered[np.searchsorted(ordered.cumsum() / ordered.sum(), [0.05, 0.32])])
-    if colour != PRIOR_COLOUR:
-        fills = [to_rgba(colour, alpha) for alpha in (0.2, 0.5)]
-        axis.contourf(x, y, height.T, [*levels, 2 * ordered[-1]], colors=fills)
-    axis.contour(
-        x, y, height.T, levels[:1] if colour == PRIOR_COLOUR else levels, colors=colour, linewidths=0.8
-    )
+    fills = [to_rgba(colour, alpha) for alpha in (0.2, 0.5)]
+    axis.contourf(x, y, height.T, [*levels, 2 * ordered[-1]], colors=fills)
+    axis.contour(x, y, height.T, levels, colors=colour, linewidths=0.8)
 
 
 def interval(values: np.ndarray) -> str:
@@ -61,7 +58,7 @@ def draw(args: argparse.Namespace) -> Figure:
     ]
     first = layers[0][1]
     if args.prior:
-        layers.insert(0, ("prior (95%)", read_table(args.prior, *names), PRIOR_COLOUR))
+        layers.insert(0, ("prior", read_table(args.prior, *names), PRIOR_COLOUR))
     truth = read_table(args.truth, *names) if args.truth else {}
     limits = {}
     for name in names:
@@ -72,17 +69,18 @@ def draw(args: argparse.Namespace) -> Figure:
 
     side = max(4.0, 1.5 * len(names) + 0.6)
     figure = Figure(figsize=(side, side))
-    figure.subplots_adjust(0.8 / side, 0.65 / side, 1 - 0.15 / side, 1 - 0.35 / side, 0.06, 0.06)
+    figure.subplots_adjust(0.8 / side, 0.8 / side, 1 - 0.15 / side, 1 - 0.35 / side, 0.06, 0.06)
     for row, up in enumerate(names):
         for column, across in enumerate(names[: row + 1]):
             axis = figure.add_subplot(len(names), len(names), row * len(names) + column + 1)
             for _, table, colour in layers:
                 if row == column:
                     draw_marginal(axis, table[across], colour)
-                else:
+                elif colour != PRIOR_COLOUR:
                     draw_pair(axis, table[across], table[up], colour)
             axis.set(xlim=limits[across], xlabel=label(across))
             axis.xaxis.set_major_locator(MaxNLocator(4, prune="both"))
+            axis.tick_params("x", rotation=45)
             if row == column:
                 axis.set(yticks=[], ylim=(0, None), title=interval(first[across]))
             else:
@@ -103,5 +101,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("posteriors", type=Path, nargs="+", help="from dawn21 infer; titles quote the first")
     parser.add_argument("--truth", type=Path, help="a header, and one row of true values")
-    parser.add_argument("--prior", type=Path, help="from dawn21 prior")
+    parser.add_argument("--prior", type=Path, help="from dawn21 prior; drawn on the diagonal")
     run(parser, draw)

@@ -4,6 +4,7 @@
 import argparse
 from pathlib import Path
 
+import h5py
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import AsinhNorm, LinearSegmentedColormap, Normalize, TwoSlopeNorm
@@ -18,12 +19,27 @@ BRIGHTNESS = LinearSegmentedColormap.from_list(
 REDSHIFTS = np.array([5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30, 35])
 
 
+def smooth_plane(cube: h5py.Dataset, width: float) -> np.ndarray:
+    """The first plane, under a Gaussian of this full width at half maximum in cells.
+
+    At full resolution, the noise of the few long baselines would hide everything else.
+    """
+    cells, sigma = len(cube), max(width / 2.355, 1e-3)
+    offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
+    weights = np.exp(-0.5 * (offsets / sigma) ** 2)
+    weights /= weights.sum()
+    plane = sum(w * cube[x % cells] for x, w in zip(offsets, weights, strict=True))
+    plane = sum(w * np.roll(plane, y, axis=0) for y, w in zip(offsets, weights, strict=True))
+    return np.array([np.convolve(line, weights, "same") for line in plane])
+
+
 def show(axis: Axes, title: str, plane: np.ndarray, extent: tuple, norm: Normalize) -> None:
     diverging = isinstance(norm, AsinhNorm)
     colours = "RdBu" if diverging else BRIGHTNESS
     image = axis.imshow(plane, origin="lower", aspect="auto", extent=extent, cmap=colours, norm=norm)
     ticks = [-100, -10, 0, 10, 100] if diverging else [-200, -100, 0, 15, 30]
-    axis.figure.colorbar(image, ax=axis, pad=0.008, aspect=9, ticks=ticks, format="%g", label="mK")
+    bar = axis.figure.colorbar(image, ax=axis, pad=0.008, aspect=9, ticks=ticks, format="%g", label="mK")
+    bar.minorticks_off()
     axis.set_title(title, loc="left", pad=3)
     axis.set_ylabel("Mpc")
 
@@ -39,20 +55,20 @@ def draw(args: argparse.Namespace) -> Figure:
             end = first + len(file["lightcone/redshift"])
             if not np.array_equal(file["lightcone/redshift"], redshift[first:end]):
                 raise InputError(f"{args.cube}: was not made from {args.cone}")
-            stages = {
-                "Without its mean, in the uv cells that the array measures": file["lightcone/signal"][0],
-                f"With the thermal noise of {file.attrs['telescope.hours']:g} hours": file["lightcone/noisy"][
-                    0
-                ],
-                "Without the foreground wedge": file["lightcone/observed"][0],
+            titles = {
+                "signal": f"Without its mean, as the array images it; smoothed over {args.smooth:g} Mpc",
+                "noisy": f"With the thermal noise of {file.attrs['telescope.hours']:g} hours",
+                "observed": "Without the foreground wedge",
             }
+            width = args.smooth / (box / len(brightness))
+            stages = {title: smooth_plane(file["lightcone"][name], width) for name, title in titles.items()}
 
     figure = Figure(figsize=(11, 0.45 + 1.25 * (1 + len(stages))), layout="constrained")
     axes = figure.subplots(1 + len(stages), squeeze=False, sharex=True)[:, 0]
     extent = (first, end, 0, box)
     show(axes[0], "21-cm brightness temperature", brightness[:, first:end], extent, TwoSlopeNorm(0, -200, 35))
     for axis, (title, plane) in zip(axes[1:], stages.items(), strict=True):
-        show(axis, title, plane, extent, AsinhNorm(8, -200, 200))
+        show(axis, title, plane, extent, AsinhNorm(5, -100, 100))
     ticks = REDSHIFTS[(redshift[first] <= REDSHIFTS) & (redshift[end - 1] >= REDSHIFTS)]
     axes[-1].set_xticks(np.interp(ticks, redshift, np.arange(len(redshift))), ticks)
     axes[-1].set_xlabel("redshift")
@@ -63,4 +79,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cone", type=Path, help="from dawn21 simulate")
     parser.add_argument("cube", type=Path, nargs="?", help="from dawn21 observe CONE.h5 -o CUBE.h5")
+    parser.add_argument("--smooth", type=float, default=10, help="of the cube, in Mpc (default 10)")
     run(parser, draw)

@@ -49,7 +49,8 @@ int table_find(const Table *table, const char *names) {
 bool table_check_column(const Table *table, size_t column, Error *err) {
     for (size_t i = 0; i < table->rows; i++)
         if (!isfinite(table_at(table, i, column)))
-            return FAIL(err, ERROR_INPUT, "%s: line %zu, column %zu: a finite number is expected",
+            return FAIL(err, ERROR_INPUT,
+                        "%s: line %zu, column %zu: a finite number is expected, written as in -1234.5",
                         table->path, table->lines[i], column + 1);
     return true;
 }

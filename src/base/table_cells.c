@@ -34,6 +34,13 @@ static Cell read_cell(char *text, bool decimal_comma) {
     return (Cell){is_gap(text) ? CELL_EMPTY : CELL_TEXT, NAN, text};
 }
 
+/* Where spaces separate cells, a unit in brackets still belongs to the name before it. */
+static bool continues_name(const Line *line, char first_letter) {
+    if (line->count == 0 || line->cells[line->count - 1].kind != CELL_TEXT) return false;
+    const char *bracket = strpbrk(line->cells[line->count - 1].text, "([");
+    return bracket ? !strpbrk(bracket, ")]") : first_letter == '(' || first_letter == '[';
+}
+
 static void take_cell(void *bytes, size_t size, void *context) {
     Line *line = context;
     const char separator = csv_get_delim(&line->parser);
@@ -42,6 +49,10 @@ static void take_cell(void *bytes, size_t size, void *context) {
     if (size) memcpy(text, bytes, size);
     text[size] = '\0';
     line->next += size + 1;
+    if (separator == ' ' && continues_name(line, *text)) {
+        text[-1] = ' ';
+        return;
+    }
 
     const Cell cell = read_cell(text, separator != ',');
     line->cells[line->count_in_full++] = cell;

@@ -64,7 +64,7 @@ static bool find_lines(Reader *reader, Error *err) {
         const bool is_comment = line[0] == '#' && strncmp(line, "#N/A", 4) != 0;
         char *remark = is_comment ? NULL : strstr(line, " # ");
         if (remark) *remark = '\0';
-        if (!line[strspn(line, " \t,;\"#-=_")]) continue; /* empty, or a rule */
+        if (!line[strspn(line, " \t,;\"#-=_`")]) continue; /* empty, or a rule */
         reader->lines[reader->count++] = (SourceLine){line + is_comment, number, is_comment};
         if ((plain += !is_comment) <= SAMPLE_LINES) reader->sampled = reader->count;
         if (strlen(line) > longest) longest = strlen(line);
@@ -79,17 +79,20 @@ static const Line *split(Reader *reader, size_t index) {
     return &reader->split;
 }
 
-/* The separator that leaves the most numbers, and the least else, in the lines that hold numbers. */
+/* The separator that leaves the most numbers, the least else, and the fewest changes of width. */
 static void choose_separator(Reader *reader) {
     char best = ',';
     double best_score = -INFINITY;
     for (const char *separator = "\t;, "; *separator; separator++) {
         reader->separator = *separator;
         double score = 0;
+        size_t width = 0;
         for (size_t i = 0; i < reader->sampled; i++) {
             const Line *line = split(reader, i);
-            if (!reader->lines[i].is_comment && line->numbers > 0 && line->numbers >= line->texts)
-                score += line->numbers - 0.25 * (line->count - line->numbers);
+            if (reader->lines[i].is_comment || line->numbers == 0 || line->numbers < line->texts) continue;
+            score += line->numbers - 0.25 * (line->count - line->numbers);
+            if (width && line->count_in_full != width) score -= 0.5;
+            width = line->count_in_full;
         }
         if (score > best_score) best = *separator, best_score = score;
     }
@@ -126,7 +129,9 @@ static bool find_header(Reader *reader, size_t width, size_t *header, size_t *fi
         const bool is_comment = reader->lines[i].is_comment;
         const Line *line = split(reader, i);
         const bool numbered = !is_comment && !best && i + 1 < reader->count && counts_columns(line);
-        if (!is_comment && !numbered && line->numbers && (line->count >= width || !line->texts)) break;
+        if (!is_comment && !numbered && line->numbers &&
+            (line->count >= width || line->numbers > line->texts))
+            break;
         if (line->numbers && !numbered) continue;
         const size_t merit = is_comment ? 1 : 2 + line->texts;
         if (line->count == width && (merit > best || best == 1)) *header = i, best = merit;
@@ -160,6 +165,13 @@ static void note_decimal_mark(Reader *reader, const char *number, size_t line) {
     if (*mark == ',' && !could_mark_thousands) reader->line_with_sure_comma = line;
 }
 
+static bool labels_a_summary(const char *label) {
+    static const char *const words[] = {"total", "totals", "sum", "mean", "average"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (table_names_match(label, words[i])) return true;
+    return false;
+}
+
 static bool take_row(Reader *reader, size_t index, TableCells accepted, Table *table, Error *err) {
     const Line *line = split(reader, index);
     const size_t number = reader->lines[index].number, row = table->rows++;
@@ -175,6 +187,9 @@ static bool take_row(Reader *reader, size_t index, TableCells accepted, Table *t
         if (accepted != TABLE_TEXT)
             return FAIL(err, ERROR_INPUT, "line %zu, column %zu: '%.60s' is not a number", number, j + 1,
                         cell->text);
+        if (labels_a_summary(cell->text))
+            return FAIL(err, ERROR_INPUT, "line %zu: '%s' looks like a summary of the rows; remove that line",
+                        number, cell->text);
         table->labels[row] = strdup(cell->text);
     }
     return true;

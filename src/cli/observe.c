@@ -33,14 +33,19 @@ static double *slice_redshifts(const ConeHeader *header, const Cosmology *cosmo)
  * 21cmFAST's labels, explain a few per cent. */
 static bool check_spacing(ConeShape shape, const Cosmology *cosmo, Error *err) {
     const double cell = shape.length / shape.cells;
-    const double spacing = (comoving_distance(cosmo, shape.redshift[shape.slices - 1]) -
-                            comoving_distance(cosmo, shape.redshift[0])) /
-                           (shape.slices - 1);
-    return fabs(spacing / cell - 1) < 0.15 || FAIL(err, ERROR_INPUT,
-                                                   "its redshifts put slices %.3g Mpc apart, but its cells "
-                                                   "are %.3g Mpc wide; slices must be one cell "
-                                                   "thick, and lengths in Mpc",
-                                                   spacing, cell);
+    const int stride = shape.slices > 16 ? 16 : 1; /* so that rounded redshifts pass */
+    for (int i = 0; i + stride < shape.slices; i += stride) {
+        const double spacing = (comoving_distance(cosmo, shape.redshift[i + stride]) -
+                                comoving_distance(cosmo, shape.redshift[i])) /
+                               stride;
+        if (!(fabs(spacing / cell - 1) < 0.15))
+            return FAIL(
+                err, ERROR_INPUT,
+                "at z = %.3g its slices lie %.3g Mpc apart, but its cells are %.3g Mpc wide; slices must be "
+                "one cell thick, and lengths in Mpc",
+                shape.redshift[i], spacing, cell);
+    }
+    return true;
 }
 
 static bool names_hdf5(const char *path) {

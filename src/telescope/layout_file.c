@@ -30,15 +30,14 @@ static double spread(const Table *table, size_t column) {
     return high - low;
 }
 
-/* Names or serial numbers. */
+/* Names, or in the first column serial numbers. */
 static bool identifies_stations(const Table *table, size_t column) {
-    bool named = false, numbered = true;
-    for (size_t i = 0; i < table->rows; i++) {
-        const double value = table_at(table, i, column);
-        named = named || isnan(value);
-        numbered = numbered && value == rint(value) && (i == 0 || value > table_at(table, i - 1, column));
-    }
-    return (named && isnan(table_at(table, 0, column))) || (numbered && column == 0 && table->columns > 3);
+    bool counts = column == 0;
+    for (size_t i = 1; i < table->rows; i++)
+        counts = counts && table_at(table, i, 0) == table_at(table, i - 1, 0) + 1;
+    bool named = true;
+    for (size_t i = 0; i < table->rows; i++) named = named && isnan(table_at(table, i, column));
+    return counts || named;
 }
 
 /* No array is under 5 m across, and none over 5 degrees. */

@@ -3,6 +3,7 @@
 
 #include "dawn21/base/options.h"
 
+typedef enum { SIMULATOR_LIGHTCONE, SIMULATOR_SLCP } SimulatorKind;
 typedef enum { THETA_PRIOR, THETA_FIXED } ThetaSource;
 
 #define CAMPAIGN_OPTIONS(X)                                                                                  \

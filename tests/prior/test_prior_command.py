@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from harness import dawn21, refusal
+
+FIRST_HISTORY = {"prior.photons_needed": 1.87, "prior.history_power": 1.32}
+
+
+@pytest.fixture
+def draws(tmp_path):
+    def draw(settings, samples=20000, **options):
+        path = tmp_path / "draws.csv"
+        dawn21(
+            "prior", "-o", path, "--overwrite", settings={"campaign.samples": samples} | settings, **options
+        )
+        return np.genfromtxt(path, delimiter=",", names=True)
+
+    return draw
+
+
+def write_chain(path, header, columns):
+    np.savetxt(path, np.column_stack(columns), delimiter=",", header=header, comments="")
+    return path
+
+
+# From two million importance draws in a separate Python calculation.
+@pytest.mark.parametrize(
+    ("bandwidth", "mean", "width", "correlations"),
+    [
+        (0, [-1.263, -0.841, 8.667], [0.120, 0.302, 0.356], [-0.16, 0.08, 0.37]),
+        (0.398, [-1.268, -0.838, 8.676], [0.153, 0.321, 0.362], [-0.20, 0.08, 0.32]),
+        (0.251, [-1.260, -0.845, 8.657], [0.096, 0.289, 0.353], [-0.13, 0.10, 0.40]),
+    ],
+)
+def test_the_galaxy_prior_meets_its_check_values(draws, bandwidth, mean, width, correlations):
+    table = draws(FIRST_HISTORY | {"prior.bandwidth": bandwidth})
+    assert table.dtype.names == ("f_star10", "f_esc10", "m_turn", "e0", "l_x")
+    theta = np.array([table[name] for name in table.dtype.names[:3]])
+    assert theta.mean(axis=1) == pytest.approx(mean, abs=0.02)
+    assert theta.std(axis=1) == pytest.approx(width, rel=0.05)
+    assert np.corrcoef(theta)[np.triu_indices(3, 1)] == pytest.approx(correlations, abs=0.05)
+    assert np.quantile(table["l_x"], [0, 0.25, 1]) == pytest.approx([38, 39, 42], abs=0.05)
+    assert np.quantile(table["e0"], [0, 0.5, 1]) == pytest.approx([0.2, 0.85, 1.5], abs=0.02)
+
+
+def test_all_six_galaxy_parameters_can_vary(draws):
+    names = "t_star, alpha_star, f_star10, f_esc10, alpha_esc, m_turn"
+    table = draws(FIRST_HISTORY | {"prior.parameters": names, "prior.bandwidth": 0.02})
+    medians = [np.median(table[name]) for name in table.dtype.names]
+    assert medians == pytest.approx([0.53, 0.51, -1.23, -0.85, -0.03, 8.62], abs=0.04)
+
+
+def test_the_prior_follows_a_held_value(draws):
+    """Luminosity functions fix f_star10 / t_star."""
+    fast, slow = (draws({"astro.t_star": t_star})["f_star10"].mean() for t_star in (0.4, 0.8))
+    assert slow - fast == pytest.approx(np.log10(2), abs=0.03)
+
+
+def test_flat_ranges_on_any_number_of_ranks(draws):
+    settings = {"prior.source": "Flat", "prior.parameters": "l_x alpha_esc", "prior.ranges": "l_x 39 41"}
+    table = draws(settings)
+    assert np.quantile(table["l_x"], [0, 0.5, 1]) == pytest.approx([39, 40, 41], abs=0.03)
+    assert np.quantile(table["alpha_esc"], [0, 0.5, 1]) == pytest.approx([-1, -0.25, 0.5], abs=0.03)
+    assert np.array_equal(draws(settings, samples=10, ranks=2), table[:10])
+    assert not np.array_equal(draws(settings | {"campaign.seed": 2}, samples=10), table[:10])
+
+
+def test_a_chain_is_matched_by_name_weighted_and_conditioned(draws, tmp_path):
+    rng = np.random.default_rng(1)
+    t_star, l_x = rng.uniform(0.1, 0.9, 20000), rng.uniform(39, 41, 20000)
+    m_turn = 8.5 + t_star + rng.normal(0, 0.05, 20000)
+    path = write_chain(
+        tmp_path / "chain.csv", "logL,T_STAR,l_x,weight,M turn", [l_x, t_star, l_x, l_x - 39, m_turn]
+    )
+    table = draws({"prior.source": path, "prior.parameters": "m_turn l_x e0", "astro.t_star": 0.3})
+    assert table["m_turn"].mean() == pytest.approx(8.8, abs=0.01)
+    assert table["l_x"].mean() == pytest.approx(39 + 4 / 3, abs=0.03)
+    assert table["e0"].std() == pytest.approx(1.3 / 12**0.5, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"prior.parameters": "f_star"}, "'f_star' is not a key"),
+        ({"prior.parameters": "e0 e0"}, "listed twice"),
+        ({"prior.ranges": "l_x 41 39"}, "lower bound"),
+        ({"prior.ranges": "t_star 0.1 0.5"}, "not one of the parameters that vary"),
+        ({"prior.ranges": "e0 0 1"}, "e0"),
+        ({"prior.source": "galaxy"}, "galaxies, flat or a file"),
+        ({"astro.alpha_star": -0.4}, "samples lie near"),
+        ({"prior.ranges": "f_star10 -4 -3.8"}, "next to none"),
+    ],
+)
+def test_bad_settings_are_refused(tmp_path, settings, cause):
+    assert cause in refusal("prior", "-o", tmp_path / "draws.csv", settings=settings)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_misspelt_column_is_not_taken_for_a_flat_parameter(tmp_path):
+    path = write_chain(tmp_path / "chain.csv", "m_turn,f_esc", np.random.default_rng(1).random((2, 50)))
+    assert "'f_esc'" in refusal("prior", "-o", tmp_path / "draws.csv", settings={"prior.source": path})
+
+
+def test_another_simulator_has_its_own_prior(draws):
+    theta = np.array(draws({"campaign.simulator": "slcp"}).tolist())
+    assert np.quantile(theta, [0, 1], axis=0) == pytest.approx(np.outer([-3, 3], np.ones(5)), abs=0.01)
