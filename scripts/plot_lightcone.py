@@ -28,8 +28,8 @@ def smooth_plane(cube: h5py.Dataset, width: float) -> np.ndarray:
     offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
     weights = np.exp(-0.5 * (offsets / sigma) ** 2)
     weights /= weights.sum()
-    plane = sum(w * cube[x % cells] for x, w in zip(offsets, weights, strict=True))
-    plane = sum(w * np.roll(plane, y, axis=0) for y, w in zip(offsets, weights, strict=True))
+    plane = np.average([cube[x % cells] for x in offsets], axis=0, weights=weights)
+    plane = np.average([np.roll(plane, y, axis=0) for y in offsets], axis=0, weights=weights)
     return np.array([np.convolve(line, weights, "same") for line in plane])
 
 

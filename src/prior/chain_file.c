@@ -15,15 +15,14 @@ static const char *name_among(const char *name, const Name *names, size_t count)
 }
 
 /* Of a column that is no parameter. Samplers write their likelihoods and counters beside the samples. */
-static Role other_role(const Table *table, size_t column) {
+static Role other_role(const char *name, double first_value) {
     static const char *const bookkeeping[] = {"lnl",    "ln_l",  "lnp",      "ln_p", "logl", "log_l",
                                               "logp",   "log_p", "minuslog", "chi",  "step", "iter",
                                               "walker", "chain", "draw",     "index"};
-    const char *name = table->names[column];
     if (table_names_match(name, "weight") || table_names_match(name, "weights")) return COLUMN_WEIGHT;
     for (size_t i = 0; i < COUNT_OF(bookkeeping); i++)
         if (strncasecmp(name, bookkeeping[i], strlen(bookkeeping[i])) == 0) return COLUMN_IGNORED;
-    return isnan(table_at(table, 0, column)) ? COLUMN_IGNORED : COLUMN_UNKNOWN;
+    return isnan(first_value) ? COLUMN_IGNORED : COLUMN_UNKNOWN;
 }
 
 /* A parameter without a column stays flat, so a misspelt one would go unnoticed. */
@@ -79,9 +78,10 @@ bool chain_read(const char *path, const Prior *box, const Name *others, size_t n
     const char **names = NEW(const char *, table.columns);
     size_t parameters = 0;
     for (size_t c = 0; ok && c < table.columns; c++) {
-        names[c] = table.names ? name_among(table.names[c], box->names, box->size) : box->names[c];
-        if (!names[c]) names[c] = name_among(table.names[c], others, n_others);
-        roles[c] = names[c] ? COLUMN_PARAMETER : other_role(&table, c);
+        const char *heading = table.names ? table.names[c] : box->names[c];
+        names[c] = name_among(heading, box->names, box->size);
+        if (!names[c]) names[c] = name_among(heading, others, n_others);
+        roles[c] = names[c] ? COLUMN_PARAMETER : other_role(heading, table_at(&table, 0, c));
         parameters += names[c] != NULL;
     }
     *chain = chain_create(table.rows, parameters);

@@ -175,7 +175,7 @@ static double log_kernel_sum(const Prior *prior, const double *theta) {
     for (size_t i = 0; i < count; i++) peak = exponent[i] > peak ? exponent[i] : peak;
 #pragma omp simd reduction(+ : sum) /* the floor keeps expf off its slow path */
     for (size_t i = 0; i < count; i++) sum += expf(at_least(exponent[i] - peak, -60));
-    return peak + log(sum);
+    return peak + logf(sum);
 }
 
 void prior_log_density(const Prior *prior, const double *thetas, size_t n, double *log_density) {

@@ -20,7 +20,7 @@ static bool find_columns(const Table *table, SensitivityColumns *columns, Error 
     columns->value = table_find(table, "sefd jy");
     columns->is_sefd = columns->value >= 0;
     if (!columns->is_sefd) columns->value = table_find(table, "a/t a/tsys aeff/tsys a_eff/t_sys a_over_t");
-    if (columns->frequency < 0 || columns->value < 0)
+    if (!table->names || columns->frequency < 0 || columns->value < 0)
         return FAIL(err, ERROR_INPUT,
                     "%s: a sensitivity table needs the columns frequency [MHz], and SEFD [Jy] or A/T [m^2/K]",
                     table->path);

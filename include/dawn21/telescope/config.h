@@ -18,11 +18,11 @@
     X(text, sensitivity, "", 0, 0, "",                                                                       \
       "a table of MHz and one station's SEFD in Jy; replaces the three keys above")                          \
     X(integer, polarisations, "2", 1, 2, "", "averaged")                                                     \
+    X(integer, skip_chunks, "1", 0, 1000, "", "chunks left out at the near end")                             \
+    X(real, chunk_mpc, "300", 1, 5000, "Mpc", "depth of a chunk of the lightcone")                           \
+    X(real, z_max, "30", 1, 100, "", "no chunk reaches beyond this redshift")                                \
     X(real, wedge, "1", 0, 10, "", "slope of the foreground wedge, over that of the horizon")                \
     X(real, buffer, "0", 0, 10, "1/Mpc", "added to the wedge")                                               \
-    X(real, chunk_mpc, "300", 1, 5000, "Mpc", "depth of a chunk of the lightcone")                           \
-    X(integer, skip_chunks, "1", 0, 1000, "", "chunks left out at the near end")                             \
-    X(real, z_max, "30", 1, 100, "", "no chunk reaches beyond this redshift")                                \
     X(real, k_min, "0.2", 0.001, 100, "1/Mpc", "lower edge of the first bin")                                \
     X(real, k_max, "0.6", 0.001, 100, "1/Mpc", "upper edge of the last bin")                                 \
     X(integer, bins, "4", 1, 200, "", "logarithmic bins of k in each chunk")                                 \
