@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def measure(program: Path, ranks: int, words: list[str], settings: dict[str, object]) -> list[Usage]:
+def measure(program: Path, ranks: int, words: list[str], settings: Mapping[str, object]) -> list[Usage]:
     """What each rank used, from the start of its process to the end."""
     flags = [f"--set={key}={value}" for key, value in settings.items()]
     command = [
@@ -67,7 +68,7 @@ def real_rows(program: Path, database: str) -> None:
     rows = 100
 
     def campaign(workers: int, samples: int) -> list[Usage]:
-        job: dict[str, object] = {"box.cells": 32, "box.length": 96, "campaign.samples": samples}
+        job = {"box.cells": 32, "box.length": 96, "campaign.samples": samples}
         return measure(program, workers + 1, ["campaign", "-o", database, "--overwrite"], job)
 
     print(f"Lightcones of 32 cells, {rows} a worker; start-up is taken off by a run of one row a worker")

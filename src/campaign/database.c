@@ -6,12 +6,13 @@
 #include <string.h>
 
 RowLayout database_layout(size_t n_parameters, size_t n_data, const char *data_unit) {
-    RowLayout layout = {COLUMN_EXTRAS,
-                        {[COLUMN_THETA] = {"/theta", "as in the settings", VALUE_DOUBLE, SHAPE(n_parameters)},
-                         [COLUMN_DATA] = {"/data", "", VALUE_DOUBLE, SHAPE(n_data)},
-                         [COLUMN_COSMIC_SEED] = {"/cosmic_seed", "1", VALUE_UINT64},
-                         [COLUMN_NOISE_SEED] = {"/noise_seed", "1", VALUE_UINT64},
-                         [COLUMN_FROM_PRIOR] = {"/from_prior", "1", VALUE_BYTE}}};
+    RowLayout layout = {
+        COLUMN_EXTRAS,
+        {[COLUMN_THETA] = {"/theta", "as in the settings", VALUE_DOUBLE, .shape = SHAPE(n_parameters)},
+         [COLUMN_DATA] = {"/data", "", VALUE_DOUBLE, .shape = SHAPE(n_data)},
+         [COLUMN_COSMIC_SEED] = {"/cosmic_seed", "1", .type = VALUE_UINT64},
+         [COLUMN_NOISE_SEED] = {"/noise_seed", "1", .type = VALUE_UINT64},
+         [COLUMN_FROM_PRIOR] = {"/from_prior", "1", .type = VALUE_BYTE}}};
     snprintf(layout.columns[COLUMN_DATA].unit, sizeof(Name), "%s", data_unit);
     return layout;
 }

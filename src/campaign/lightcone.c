@@ -116,10 +116,11 @@ static void tabulate_halos(Lightcones *self, const Cosmology *cosmo) {
 static RowLayout extra_columns(const Lightcones *self) {
     RowLayout layout = {
         EXTRA_SPECTRA,
-        {[EXTRA_NEUTRAL_FRACTION] = {"/neutral_fraction", "1", VALUE_DOUBLE, SHAPE(self->geometry.snapshots)},
-         [EXTRA_OPTICAL_DEPTH] = {"/optical_depth", "1", VALUE_DOUBLE},
+        {[EXTRA_NEUTRAL_FRACTION] = {"/neutral_fraction", "1", VALUE_DOUBLE,
+                                     .shape = SHAPE(self->geometry.snapshots)},
+         [EXTRA_OPTICAL_DEPTH] = {"/optical_depth", "1", .type = VALUE_DOUBLE},
          [EXTRA_LUMINOSITY_FUNCTION] = {"/luminosity_function", "1/Mpc^3/mag", VALUE_DOUBLE,
-                                        SHAPE(COUNT_OF(UV_REDSHIFTS), UV_MAGNITUDES)}}};
+                                        .shape = SHAPE(COUNT_OF(UV_REDSHIFTS), UV_MAGNITUDES)}}};
     spectra_add_columns(&layout, self->telescope, SPECTRUM_KINDS);
     if (self->config.campaign->modes)
         row_layout_add(&layout, (Column){MODES_COLUMN, "mK", VALUE_FLOAT,

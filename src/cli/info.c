@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
 #include "dawn21/store/rows.h"
 
 #include <string.h>
@@ -98,19 +99,34 @@ static bool print_file(const DataFile *file, const Settings *known, Error *err) 
     return true;
 }
 
-static bool run(const Invocation *call, Error *err) {
-    bool ok = true;
-    if (is_root(call->ranks)) {
-        DataFile *file = datafile_open(call->inputs[0], err);
-        ok = file && (call->dry_run || print_file(file, &call->job->settings, err));
-        datafile_close(file);
-        if (ok && call->dry_run) report_cost(call, (Cost){0});
+static bool inspect_hdf5(const Invocation *call, Error *err) {
+    DataFile *file = datafile_open(call->inputs[0], err);
+    const bool ok = file && (call->dry_run || print_file(file, &call->job->settings, err));
+    datafile_close(file);
+    return ok;
+}
+
+static bool inspect_table(const Invocation *call, Error *err) {
+    Table table;
+    if (!table_read(call->inputs[0], TABLE_TEXT, &table, err)) return false;
+    if (!call->dry_run) {
+        printf("kind: table\nrows: %zu\ncolumns: %zu\n", table.rows, table.columns);
+        for (size_t j = 0; table.names && j < table.columns; j++) printf("  %s\n", table.names[j]);
     }
+    table_free(&table);
+    return true;
+}
+
+static bool run(const Invocation *call, Error *err) {
+    const char *extension = strrchr(call->inputs[0], '.');
+    const bool is_table = extension && (!strcasecmp(extension, ".csv") || !strcasecmp(extension, ".txt"));
+    const bool ok = !is_root(call->ranks) || (is_table ? inspect_table : inspect_hdf5)(call, err);
+    if (ok && call->dry_run) report_cost(call, (Cost){0});
     return ranks_agree(call->ranks, ok, err);
 }
 
 const Command info_command = {.name = "info",
-                              .usage = "FILE.h5",
+                              .usage = "FILE.h5 | TABLE.csv",
                               .summary = "what a file holds, its settings, and how much is done",
                               .min_inputs = 1,
                               .max_inputs = 1,

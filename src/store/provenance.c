@@ -27,7 +27,7 @@ bool keys_select(const char *keys, const char *key) {
 }
 
 #define FOR_SELECTED(setting, settings, keys)                                                                \
-    for (const Setting *setting = (settings)->items; (setting) < (settings)->items + (settings)->count;      \
+    for (const Setting *(setting) = (settings)->items; (setting) < (settings)->items + (settings)->count;    \
          (setting)++)                                                                                        \
         if (keys_select(keys, (setting)->key))
 

@@ -40,6 +40,7 @@ def test_it_gives_what_the_single_commands_give(finished, tmp_path):
     dawn21("infer", model, finished / "observation.csv", "-o", posterior, settings=JOB, ranks=2)
     assert posterior.read_text() == (finished / "posterior.csv").read_text()
     assert datasets(finished / "sbc.h5")["ranks"].shape == (5, 5)
+    assert "rows: 300\ncolumns: 5\n  parameter_1\n" in dawn21("info", posterior).stdout
 
 
 def test_another_run_does_only_what_is_left(folder):

@@ -3,7 +3,10 @@
 #include "dawn21/store/row_store.h"
 
 #include <errno.h>
+#include <linux/magic.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define PATH "squares.h5"
@@ -13,12 +16,12 @@ enum { ROWS = 40, NONE = ROWS };
  * library's fdatasync(), and notes what the file holds at each call. */
 static struct {
     bool watching, failing;
-    int count, written[2 * ROWS], marked[2 * ROWS];
+    int calls, count, written[2 * ROWS], marked[2 * ROWS];
 } syncs;
 
 static int count_nonzero(const char *dataset) {
     Error err;
-    uint64_t values[ROWS];
+    uint64_t values[ROWS] = {0};
     /* HDF5 would share the writer's open file, so this reads a copy. */
     FILE *from = fopen(PATH, "r"), *to = fopen("copy.h5", "w");
     for (int byte; (byte = getc(from)) != EOF;) putc(byte, to);
@@ -34,6 +37,7 @@ static int count_nonzero(const char *dataset) {
 
 int fdatasync(int descriptor) {
     (void)descriptor;
+    syncs.calls++;
     if (syncs.watching) {
         assert_true(syncs.count < 2 * ROWS);
         syncs.written[syncs.count] = count_nonzero("/square");
@@ -41,6 +45,15 @@ int fdatasync(int descriptor) {
     }
     errno = EDQUOT;
     return syncs.failing ? -1 : 0;
+}
+
+/* Likewise, so that the file can seem to lie on NFS. */
+static bool on_nfs;
+
+int statfs(const char *path, struct statfs *system) {
+    const int status = syscall(SYS_statfs, path, system);
+    if (on_nfs && strcmp(path, PATH) == 0) system->f_type = NFS_SUPER_MAGIC;
+    return status;
 }
 
 typedef struct {
@@ -142,6 +155,21 @@ TEST(a_resume_makes_the_failed_row_and_no_other) {
     }
 }
 
-RUN_MPI_TESTS(cmocka_unit_test(a_row_is_synced_before_it_is_marked_and_again_after),
+TEST(on_nfs_the_master_alone_writes) {
+    const Ranks ranks = ranks_of(MPI_COMM_WORLD);
+    Error err;
+    on_nfs = true;
+    syncs.calls = 0;
+    assert_ok(fill(ranks, &(Squares){NONE, 0}, WRITERS_AUTO, true, &err), err);
+    on_nfs = false;
+    assert_int_equal(syncs.calls, is_root(ranks) ? 2 * ROWS : 0);
+
+    syncs.calls = 0;
+    assert_ok(fill(ranks, &(Squares){NONE, 0}, WRITERS_WORKERS, true, &err), err);
+    if (is_root(ranks) && ranks.size > 1) assert_int_equal(syncs.calls, 0);
+}
+
+RUN_MPI_TESTS(cmocka_unit_test(on_nfs_the_master_alone_writes),
+              cmocka_unit_test(a_row_is_synced_before_it_is_marked_and_again_after),
               cmocka_unit_test(a_quota_that_shows_only_at_the_sync_marks_no_row),
               cmocka_unit_test(a_resume_makes_the_failed_row_and_no_other))
