@@ -88,7 +88,7 @@ static void find_load(Brightness *brightness, size_t n) {
     const float uniform = primordial_temperature(brightness->z);
     for (size_t i = 0; brightness->first && i < n; i++) gas.temperature[i] = uniform;
     exp_each(buffer[XRAYS], n), exp_each(buffer[STARLIGHT], n);
-    spin_inverse_temperature(&brightness->spin, n, gas, (float *[]){buffer[XRAYS], buffer[STARLIGHT]},
+    spin_inverse_temperature(&brightness->spin, n, gas, buffer[XRAYS], buffer[STARLIGHT],
                              buffer[INVERSE_SPIN]);
 
     /* The shift itself piles up the cells that the gradient squeezes. 21cmFAST counts that effect twice. */
@@ -147,10 +147,10 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
         cut_rows(fields[b], n, n, loaded.first, loaded.count, buffer[b]);
     transform_derivative(brightness->velocity, brightness->coefficients, 0, 2, buffer[WHOLE]);
     cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count, buffer[GRADIENT]);
-    for (Pattern p = 0; p < PATTERNS; p++) {
-        background_ln_pattern(brightness->background, p, x * area, area, buffer[WHOLE]);
-        cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count,
-                 buffer[p == PATTERN_XRAYS ? XRAYS : STARLIGHT]);
+    for (Buffer b = XRAYS; b <= STARLIGHT; b++) {
+        background_ln_pattern(brightness->background, b == XRAYS ? PATTERN_HEATING : PATTERN_STARLIGHT,
+                              x * area, area, buffer[WHOLE]);
+        cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count, buffer[b]);
     }
     find_load(brightness, (size_t)n * loaded.count);
 

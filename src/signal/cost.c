@@ -33,8 +33,8 @@ static double bytes_for_evolution(const SignalConfig *config) {
     double barrier = 0;
     for (int i = 0; i < count; i++) {
         const double sheet = radii[i].filtered * sheet_size(fmin(sqrt(radii[i].cut), n / 2.0));
-        floats += (radii[i].anchor ? 3 : 1) * sheet;
-        if (radii[i].anchor) barrier = fmax(barrier, sheet);
+        floats += (radii[i].anchor == i ? 3 : 2) * sheet;
+        if (radii[i].anchor == i) barrier = fmax(barrier, sheet);
     }
     free(radii);
     geometry_destroy(&geometry);

@@ -19,7 +19,7 @@ typedef struct {
     Cone *cone;
     DensityModes modes;
     int keys_made;
-    double mean_electrons;
+    double mean_electrons, electron_growth;          /* at the last snapshot; its ratio to the one before */
     float *temperature, *electrons, *recombinations; /* all that one snapshot hands to the next */
     float *contrast, *neutral, *ln_gamma;            /* of one plane */
     double *plane_sums[MEANS];
@@ -74,12 +74,18 @@ static void analyse_density(Universe *u, double z) {
     u->modes.z = z;
 }
 
-static void make_keys(Universe *u, Blend blend) {
+/* Keys lie ahead of the gas. Once the electron fraction matters to them, it grows almost exponentially. */
+static double expected_electrons(const Universe *u, double z_before, double z) {
+    const double steps = log((1 + z_before) / (1 + z)) / log(u->tables->config.physics.snapshot_step);
+    return fmin(u->mean_electrons * pow(fmax(u->electron_growth, 1), steps - 1), 0.9);
+}
+
+static void make_keys(Universe *u, Blend blend, double z_before) {
     const Keys *keys = &u->tables->keys;
     for (; u->keys_made < blend.first + BLEND_KEYS; u->keys_made++) {
         const int key = u->keys_made;
         analyse_density(u, key_redshift(keys, key));
-        radiation_add_key(u->radiation, key, &u->modes, u->mean_electrons);
+        radiation_add_key(u->radiation, key, &u->modes, expected_electrons(u, z_before, u->modes.z));
         if (ionisation_has_begun(&u->sources, key_last_use(keys, key)))
             ionisation_add_key(u->ionisation, key, &u->modes);
     }
@@ -133,6 +139,7 @@ static bool record_means(Universe *u, int snapshot, History *history, Error *err
             return FAIL(err, ERROR_FAILED, "the gas at z = %.2f is not finite",
                         u->tables->geometry.snapshot_redshift[snapshot]);
     }
+    u->electron_growth = history->electron_fraction[snapshot] / u->mean_electrons;
     u->mean_electrons = history->electron_fraction[snapshot];
     return true;
 }
@@ -142,7 +149,7 @@ static bool take_snapshot(Universe *u, int snapshot, History *history, Error *er
     const double z_before = (1 + z) * u->tables->config.physics.snapshot_step - 1;
     const Blend blend = keys_blend(&u->tables->keys, z);
     const bool first = snapshot == 0;
-    make_keys(u, blend);
+    make_keys(u, blend, z_before);
 
     Background background = radiation_at(u->radiation, blend, z, u->mean_electrons);
     if (first) background.starlight = 0, background.xrays = (XrayYield){0};

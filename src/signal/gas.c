@@ -58,10 +58,11 @@ static inline float ln_case_a(float temperature) {
 }
 
 static void advance_run(const GasStep *step, size_t start, int n, Gas gas) {
-    _Alignas(64) float pattern[RUN], ionised[RUN], heated[RUN], case_a[RUN];
+    _Alignas(64) float heating[RUN], ionising[RUN], ionised[RUN], heated[RUN], case_a[RUN];
     const Range electrons = range_of(gas.electrons, n);
-    background_ln_pattern(step->background, PATTERN_XRAYS, start, n, pattern);
-    exp_each(pattern, n);
+    background_ln_pattern(step->background, PATTERN_HEATING, start, n, heating);
+    background_ln_pattern(step->background, PATTERN_IONISATION, start, n, ionising);
+    exp_each(heating, n), exp_each(ionising, n);
     polyline_evaluate(&step->xray_ionisation, electrons, gas.electrons, n, ionised);
     polyline_evaluate(&step->xray_heating, electrons, gas.electrons, n, heated);
 #pragma omp simd
@@ -74,9 +75,9 @@ static void advance_run(const GasStep *step, size_t start, int n, Gas gas) {
 #pragma omp simd
     for (int i = 0; i < n; i++) {
         const float x = gas.electrons[i], t = gas.temperature[i], d = gas.density[i];
-        const float dx = pattern[i] * ionised[i] - case_a[i] * x * x * (1 + d);
+        const float dx = ionising[i] * ionised[i] - case_a[i] * x * x * (1 + d);
         const float next = t + t * (expansion + compression * d / (1 + d)) +
-                           (pattern[i] * heated[i] - t * dx) / (1 + x) +
+                           (heating[i] * heated[i] - t * dx) / (1 + x) +
                            compton * (cmb - t) * x / (1 + x + helium);
         gas.electrons[i] = clamp(x + dx, 0, 1 - 1e-7f);
         gas.temperature[i] = t >= HOTTEST ? t : next <= 0 ? cmb : next;

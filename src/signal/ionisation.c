@@ -15,10 +15,11 @@ static const float MOST_ELECTRONS = 0.999f;
 typedef struct {
     Radius radius;
     Sphere sphere;
-    Transform *density, *electrons, *recombinations; /* the last two on anchors; all NULL if unfiltered */
-    struct {                                         /* rings of keys */
-        double ln_mean[BLEND_KEYS];                  /* of <C> / F */
-        double low[BLEND_KEYS], high[BLEND_KEYS];    /* of d_R / D */
+    Transform *density, *recombinations;          /* NULL if the radius is not filtered */
+    Transform *electrons;                         /* likewise, and on anchors only */
+    struct {                                      /* rings of keys */
+        double ln_mean[BLEND_KEYS];               /* of <C> / F */
+        double low[BLEND_KEYS], high[BLEND_KEYS]; /* of d_R / D */
     } key;
     Collapse ln_photons; /* zeta F C / <C>, at this snapshot */
 } Level;
@@ -30,9 +31,9 @@ struct Ionisation {
     int count;
     Level *levels;
     Spectrum electrons, recombinations;
-    float *between, *at_anchor, *smoothed[2], *ln_barrier[2]; /* a plane each */
+    float *smoothed[3]; /* a plane each */
     /* Of this snapshot: */
-    int first, first_anchor; /* larger radii cannot ionise anything; the anchor at or above it */
+    int first; /* larger radii cannot ionise anything */
     bool begun;
     float ln_least_photons;
     double ln_gamma_factor; /* ln Gamma_12 - ln(R zeta f) */
@@ -48,26 +49,21 @@ Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sour
     *ionisation = (Ionisation){.grid = grid, .sources = sources, .haloes = haloes};
     Radius *radii = radii_create(config, sources->astro.r_bubble_max, &ionisation->count);
     ionisation->levels = NEW(Level, ionisation->count);
-    int highest = 0;
+    int highest = 0, highest_anchor = 0;
     for (int i = 0; i < ionisation->count; i++) {
         Level *level = &ionisation->levels[i];
         level->radius = radii[i];
         level->sphere = sphere_create(sources, WEIGHT_IONISING, radii[i].radius);
         level->density = level_transform(grid, radii[i]);
-        if (!radii[i].anchor || !radii[i].filtered) continue;
-        level->electrons = level_transform(grid, radii[i]);
         level->recombinations = level_transform(grid, radii[i]);
-        highest = fmin(sqrt(radii[i].cut), grid->cells / 2);
+        if (radii[i].anchor == i) level->electrons = level_transform(grid, radii[i]);
+        if (radii[i].filtered) highest = (int)fmin(sqrt(radii[i].cut), 0.5 * grid->cells);
+        if (level->electrons) highest_anchor = highest;
     }
     free(radii);
-    ionisation->electrons = spectrum_create(grid, highest);
+    ionisation->electrons = spectrum_create(grid, highest_anchor);
     ionisation->recombinations = spectrum_create(grid, highest);
-    ionisation->between = NEW(float, grid->slab.area);
-    ionisation->at_anchor = NEW(float, grid->slab.area);
-    for (int i = 0; i < 2; i++) {
-        ionisation->smoothed[i] = NEW(float, grid->slab.area);
-        ionisation->ln_barrier[i] = NEW(float, grid->slab.area);
-    }
+    for (int i = 0; i < 3; i++) ionisation->smoothed[i] = NEW(float, grid->slab.area);
     return ionisation;
 }
 
@@ -77,9 +73,7 @@ void ionisation_destroy(Ionisation *ionisation) {
         transform_destroy(level->electrons);
         transform_destroy(level->recombinations);
     }
-    for (int i = 0; i < 2; i++) free(ionisation->smoothed[i]), free(ionisation->ln_barrier[i]);
-    free(ionisation->between);
-    free(ionisation->at_anchor);
+    for (int i = 0; i < 3; i++) free(ionisation->smoothed[i]);
     spectrum_destroy(&ionisation->electrons);
     spectrum_destroy(&ionisation->recombinations);
     free(ionisation->levels);
@@ -144,23 +138,24 @@ void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes 
             baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
     const double most_electrons =
         fmin(RANGE_MARGIN * slab_range(&ionisation->grid->slab, electrons).high, MOST_ELECTRONS);
-    ionisation->first = ionisation->first_anchor = fit_photons(ionisation, blend, z, log(1 - most_electrons));
-    while (!ionisation->levels[ionisation->first_anchor].radius.anchor) ionisation->first_anchor--;
+    ionisation->first = fit_photons(ionisation, blend, z, log(1 - most_electrons));
 
-    bool analysed = false;
-    for (int i = ionisation->count - 1; i >= ionisation->first_anchor; i--) {
-        const Level *level = &ionisation->levels[i];
-        const Filter filter = {.cut = level->radius.cut};
-        if (level->density && (level->radius.anchor || i >= ionisation->first))
-            spectrum_to_planes(&density->spectrum, filter, level->density);
-        if (!level->electrons) continue;
-        if (!analysed) { /* the smallest anchor has all the modes that any needs */
-            spectrum_from_field(&ionisation->electrons, level->electrons, electrons);
+    /* From the smallest radius up, since the first transform met has all the modes that later ones need. */
+    int anchor = -1;
+    bool have_recombinations = false, have_electrons = false;
+    for (int i = ionisation->count - 1; i >= ionisation->first; i--) {
+        const Level *level = &ionisation->levels[i], *nearest = &ionisation->levels[level->radius.anchor];
+        if (!level->density) continue;
+        spectrum_to_planes(&density->spectrum, (Filter){.cut = level->radius.cut}, level->density);
+        if (!have_recombinations)
             spectrum_from_field(&ionisation->recombinations, level->recombinations, recombinations);
-            analysed = true;
-        }
-        spectrum_to_planes(&ionisation->electrons, filter, level->electrons);
-        spectrum_to_planes(&ionisation->recombinations, filter, level->recombinations);
+        spectrum_to_planes(&ionisation->recombinations, (Filter){.cut = level->radius.cut},
+                           level->recombinations);
+        have_recombinations = true;
+        if (level->radius.anchor == anchor || !nearest->electrons) continue;
+        if (!have_electrons) spectrum_from_field(&ionisation->electrons, nearest->electrons, electrons);
+        spectrum_to_planes(&ionisation->electrons, (Filter){.cut = nearest->radius.cut}, nearest->electrons);
+        have_electrons = true, anchor = level->radius.anchor;
     }
 }
 
@@ -171,62 +166,53 @@ static const float *smoothed_plane(Transform *transform, int x, const float *own
     return buffer;
 }
 
-/* Returns the smoothed fields, and fills ln of their barrier. */
-static IonisationPlane find_barrier(Ionisation *ionisation, const Level *anchor, int x, IonisationPlane own,
-                                    float *restrict ln_barrier) {
-    const IonisationPlane plane = {
-        smoothed_plane(anchor->density, x, own.density, ionisation->at_anchor),
-        smoothed_plane(anchor->electrons, x, own.electrons, ionisation->smoothed[0]),
-        smoothed_plane(anchor->recombinations, x, own.recombinations, ionisation->smoothed[1])};
-    const size_t area = ionisation->grid->slab.area;
-#pragma omp simd
-    for (size_t i = 0; i < area; i++)
-        ln_barrier[i] = (1 - clamp(plane.electrons[i], 0, MOST_ELECTRONS)) *
-                        (1 + at_least(plane.recombinations[i], 0) / at_least(1 + plane.density[i], 1e-3f));
-    log_each(ln_barrier, area);
-    return plane;
-}
-
-/* Gives the cells that first pass on this radius their ln Gamma, and says whether any cell is still unlit.
- * The barrier is a share t of the way from one anchor's to the next's. */
-static bool test_radius(const Ionisation *ionisation, const Level *level, const float *density,
-                        const float *from, const float *to, float t, float *restrict ln_gamma) {
+/* Gives the cells that first pass on this radius their ln Gamma, and says whether any cell is still unlit. */
+static bool test_radius(const Ionisation *ionisation, const Level *level, IonisationPlane smoothed,
+                        float *restrict ln_gamma) {
     const Collapse ln_photons = level->ln_photons;
     const float least = ionisation->ln_least_photons,
                 ln_factor = ionisation->ln_gamma_factor + log(level->radius.radius);
     const size_t area = ionisation->grid->slab.area;
     float dimmest = 0;
+    for (size_t start = 0; start < area; start += RUN) {
+        _Alignas(64) float ln_emitted[RUN], emitted[RUN];
+        const int n = run_length(start, area);
+        const float *density = smoothed.density + start, *electrons = smoothed.electrons + start,
+                    *recombinations = smoothed.recombinations + start;
+        float *rate = ln_gamma + start;
+#pragma omp simd
+        for (int i = 0; i < n; i++)
+            emitted[i] = ln_emitted[i] = at_least(collapse_at(&ln_photons, density[i]), least);
+        exp_each(emitted, n);
 #pragma omp simd reduction(min : dimmest)
-    for (size_t i = 0; i < area; i++) {
-        const float photons = at_least(collapse_at(&ln_photons, density[i]), least), before = ln_gamma[i];
-        const bool passes = (photons > from[i] + t * (to[i] - from[i])) & (before == UNLIT);
-        ln_gamma[i] = passes ? photons + ln_factor : before;
-        dimmest = at_most(dimmest, ln_gamma[i]);
+        for (int i = 0; i < n; i++) {
+            const float mass = 1 + density[i], before = rate[i];
+            const float barrier =
+                (1 - clamp(electrons[i], 0, MOST_ELECTRONS)) * (mass + at_least(recombinations[i], 0));
+            rate[i] = (emitted[i] * mass > barrier) & (mass > 0) & (before == UNLIT)
+                          ? ln_emitted[i] + ln_factor
+                          : before;
+            dimmest = at_most(dimmest, rate[i]);
+        }
     }
     return dimmest == UNLIT;
 }
 
 /* Tests every radius, and returns the fields on the last. Stops early, with a NULL density, if all is lit. */
 static IonisationPlane test_radii(Ionisation *ionisation, int x, IonisationPlane own, float *ln_gamma) {
-    const Level *levels = ionisation->levels, *above = &levels[ionisation->first_anchor];
-    float *from = ionisation->ln_barrier[0], *to = ionisation->ln_barrier[1];
-    IonisationPlane plane = find_barrier(ionisation, above, x, own, from);
-    bool unlit = test_radius(ionisation, above, plane.density, from, from, 0, ln_gamma);
-    for (const Level *below = above + 1; unlit && below < levels + ionisation->count; below++) {
-        if (!below->radius.anchor) continue;
-        plane = find_barrier(ionisation, below, x, own, to);
-        for (const Level *level = above + 1; unlit && level <= below; level++) {
-            if (level < levels + ionisation->first) continue;
-            const float *density =
-                level == below ? plane.density : smoothed_plane(level->density, x, NULL, ionisation->between);
-            const float t = log(above->radius.radius / level->radius.radius) /
-                            log(above->radius.radius / below->radius.radius);
-            unlit = test_radius(ionisation, level, density, from, to, t, ln_gamma);
-        }
-        float *spare = from;
-        above = below, from = to, to = spare;
+    IonisationPlane plane = {0};
+    for (int i = ionisation->first, anchor = -1; i < ionisation->count; i++) {
+        const Level *level = &ionisation->levels[i];
+        plane.density = smoothed_plane(level->density, x, own.density, ionisation->smoothed[0]);
+        plane.recombinations =
+            smoothed_plane(level->recombinations, x, own.recombinations, ionisation->smoothed[1]);
+        if (anchor != level->radius.anchor)
+            plane.electrons = smoothed_plane(ionisation->levels[level->radius.anchor].electrons, x,
+                                             own.electrons, ionisation->smoothed[2]);
+        anchor = level->radius.anchor;
+        if (!test_radius(ionisation, level, plane, ln_gamma)) return (IonisationPlane){0};
     }
-    return unlit ? plane : (IonisationPlane){0};
+    return plane;
 }
 
 void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, float *neutral,

@@ -109,24 +109,30 @@ static Transform *refine(Radiation *radiation, const DensityModes *density, Tran
     return finer;
 }
 
+static double xrays_at(const Background *background, XrayEffect effect, double electrons) {
+    gsl_interp *line = gsl_interp_alloc(gsl_interp_linear, XRAY_FRACTIONS);
+    const double *x = background->ionised, *y = background->xrays.of[effect];
+    gsl_interp_init(line, x, y, XRAY_FRACTIONS);
+    const double value =
+        gsl_interp_eval(line, x, y, fmin(fmax(electrons, x[0]), x[XRAY_FRACTIONS - 1]), NULL);
+    gsl_interp_free(line);
+    return value;
+}
+
 /* Each shell's share in the box mean of each background, before its bias. */
 static void find_shares(Radiation *radiation, double z, double electrons, double shares[][PATTERNS]) {
-    const float ionised = electrons;
-    double total[PATTERNS] = {1e-300, 1e-300};
+    double total[PATTERNS] = {0};
     shells_at(radiation->config, radiation->sources, z, electrons, radiation->shells);
     for (int i = 0; i < radiation->count; i++) {
-        Shell unit = radiation->shells[i]; /* early star formation is below the range of a float */
-        unit.stars /= radiation->shells[0].stars;
         Background alone = {.ionised = radiation->table->ionised};
-        add_shell_mean(radiation, &unit, z, 1, &alone);
-        const Polyline heating = background_xrays(&alone, XRAY_HEAT, 1e20);
-        float heat;
-        polyline_evaluate(&heating, (Range){ionised, ionised}, &ionised, 1, &heat);
-        total[PATTERN_XRAYS] += shares[i][PATTERN_XRAYS] = heat;
-        total[PATTERN_STARLIGHT] += shares[i][PATTERN_STARLIGHT] = alone.starlight;
+        add_shell_mean(radiation, &radiation->shells[i], z, 1, &alone);
+        shares[i][PATTERN_HEATING] = xrays_at(&alone, XRAY_HEAT, electrons);
+        shares[i][PATTERN_IONISATION] = xrays_at(&alone, XRAY_IONISATION, electrons);
+        shares[i][PATTERN_STARLIGHT] = alone.starlight;
+        for (Pattern p = 0; p < PATTERNS; p++) total[p] += shares[i][p];
     }
     for (int i = 0; i < radiation->count; i++)
-        for (Pattern p = 0; p < PATTERNS; p++) shares[i][p] /= total[p];
+        for (Pattern p = 0; p < PATTERNS; p++) shares[i][p] /= fmax(total[p], 1e-300);
 }
 
 void radiation_add_key(Radiation *radiation, int key, const DensityModes *density, double electrons) {
@@ -143,12 +149,11 @@ void radiation_add_key(Radiation *radiation, int key, const DensityModes *densit
         float factor[PATTERNS];
         for (Pattern p = 0; p < PATTERNS; p++)
             factor[p] = bias * shares[i][p] / found.mean, total[p] += bias * shares[i][p];
-        float *xrays = radiation->sum[PATTERN_XRAYS], *starlight = radiation->sum[PATTERN_STARLIGHT];
+        float *const *sum = radiation->sum;
         const float *emission = density->field;
 #pragma omp simd
         for (size_t j = 0; j < transform->slab.size; j++)
-            xrays[j] += factor[PATTERN_XRAYS] * emission[j],
-                starlight[j] += factor[PATTERN_STARLIGHT] * emission[j];
+            for (Pattern p = 0; p < PATTERNS; p++) sum[p][j] += factor[p] * emission[j];
     }
 
     const Slab *slab = &radiation->grid->slab;

@@ -18,8 +18,9 @@ Radius *radii_create(const SignalConfig *config, double largest, int *count) {
     for (int i = 0; i < *count; i++) {
         const int n = i == *count - 1 ? 0 : *count - i;
         const double radius = i == 0 ? top : least * pow(step, n);
+        const int stride = config->physics.electron_stride, nearest = (n + stride / 2) / stride * stride;
         radii[i] = (Radius){radius, n > 0 || cell < 1, (int)pow(length / (2 * M_PI * SHARP_K * radius), 2),
-                            i == 0 || n == 0 || (n - 1) % config->physics.barrier_stride == 0};
+                            nearest < 2 ? *count - 1 : (int)fmax(*count - nearest, 0)};
     }
     return radii;
 }

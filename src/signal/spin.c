@@ -95,9 +95,9 @@ static void solve_run(const Spin *spin, int n, Gas gas, const float *xrays, cons
     }
 }
 
-void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, float *const pattern[PATTERNS],
+void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, const float *xrays, const float *starlight,
                               float *inverse) {
     for (size_t i = 0; i < n; i += RUN)
         solve_run(spin, run_length(i, n), (Gas){gas.density + i, gas.temperature + i, gas.electrons + i},
-                  pattern[PATTERN_XRAYS] + i, pattern[PATTERN_STARLIGHT] + i, inverse + i);
+                  xrays + i, starlight + i, inverse + i);
 }

@@ -39,8 +39,8 @@ typedef enum { CONVENTIONS_CORRECTED, CONVENTIONS_21CMFAST3 } Conventions;
     X(real, radius_step, "1.1", 1.01, 2, "", "ratio from one ionisation radius to the next")                 \
     X(integer, key_stride, "7", 1, 15, "",                                                                   \
       "snapshots from one key snapshot to the next; 1 interpolates nothing")                                 \
-    X(integer, barrier_stride, "4", 1, 20, "",                                                               \
-      "ionisation radii from one filtered barrier to the next; 1 interpolates nothing")                      \
+    X(integer, electron_stride, "8", 1, 40, "",                                                              \
+      "ionisation radii that share one smoothing of the electron fraction")                                  \
     X(real, shell_band, "10", 4, 1000, "", "a shell's density keeps the modes with k R up to this")
 typedef struct {
     PHYSICS_OPTIONS(OPTION_FIELD)

@@ -7,7 +7,9 @@
 #include "dawn21/signal/keys.h"
 #include "dawn21/signal/xray.h"
 
-typedef enum { PATTERN_XRAYS, PATTERN_STARLIGHT, PATTERNS } Pattern;
+/* Ionisation favours softer X-rays than heating does, and so nearer sources. Their Lyman alpha follows the
+ * heat. */
+typedef enum { PATTERN_HEATING, PATTERN_IONISATION, PATTERN_STARLIGHT, PATTERNS } Pattern;
 
 typedef struct {
     XrayYield xrays;       /* per baryon and second, by the gas's ionised fraction */

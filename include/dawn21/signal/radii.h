@@ -7,7 +7,7 @@ typedef struct {
     double radius; /* [Mpc] */
     bool filtered; /* all but a radius of one cell are, sharply in k */
     int cut;       /* the largest |k|^2 that is kept, in units of the fundamental */
-    bool anchor;   /* the barrier is found on this radius; between anchors its logarithm is linear in ln R */
+    int anchor;    /* the nearby radius whose smoothed electron fraction stands in for this one's */
 } Radius;
 
 /* From the largest down. Release them with free(). */

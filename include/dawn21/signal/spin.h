@@ -19,5 +19,5 @@ typedef struct {
 
 Spin spin_create(const Cosmology *cosmo, const Background *background, double z);
 /* Fills 1 / T_s [1/K] for n cells, at which the backgrounds have these patterns. */
-void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, float *const pattern[PATTERNS],
+void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, const float *xrays, const float *starlight,
                               float *inverse);
