@@ -78,10 +78,10 @@ bool chain_read(const char *path, const Prior *box, const Name *others, size_t n
     const char **names = NEW(const char *, table.columns);
     size_t parameters = 0;
     for (size_t c = 0; ok && c < table.columns; c++) {
-        const char *heading = table.names ? table.names[c] : box->names[c];
-        names[c] = name_among(heading, box->names, box->size);
-        if (!names[c]) names[c] = name_among(heading, others, n_others);
-        roles[c] = names[c] ? COLUMN_PARAMETER : other_role(heading, table_at(&table, 0, c));
+        names[c] = table.names ? name_among(table.names[c], box->names, box->size) : box->names[c];
+        if (table.names && !names[c]) names[c] = name_among(table.names[c], others, n_others);
+        roles[c] =
+            table.names && !names[c] ? other_role(table.names[c], table_at(&table, 0, c)) : COLUMN_PARAMETER;
         parameters += names[c] != NULL;
     }
     *chain = chain_create(table.rows, parameters);
