@@ -16,8 +16,9 @@ SLCP = {"campaign.simulator": "slcp", "campaign.samples": 5000}
 LIGHTCONES = {
     "box.cells": 16,
     "box.length": 64,
-    "physics.snapshot_step": 1.05,
-    "physics.shells": 16,
+    "physics.snapshot_step": 1.1,
+    "physics.shells": 8,
+    "physics.radius_step": 2,
     "prior.source": "flat",
     "telescope.integration": 600,
     "campaign.samples": 6,

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from databases import LIGHTCONES, markers, rank_processes, rows_done, started, wait_until
+from databases import LIGHTCONES, datasets, markers, rank_processes, rows_done, started, wait_until
 from harness import dawn21
 
-JOB = LIGHTCONES | {"campaign.samples": 80}
+JOB = LIGHTCONES | {"campaign.samples": 200}
+ENDLESS = JOB | {"campaign.samples": 20000}
 TRIALS = int(os.environ.get("DAWN21_KILL_TRIALS", "3"))
 
 
@@ -20,7 +21,7 @@ TRIALS = int(os.environ.get("DAWN21_KILL_TRIALS", "3"))
 def unbroken(tmp_path_factory):
     path = tmp_path_factory.mktemp("unbroken") / "db.h5"
     dawn21("campaign", "-o", path, settings=JOB, ranks=3)
-    return path.read_bytes()
+    return path
 
 
 def is_alive(pid):
@@ -33,7 +34,7 @@ def is_alive(pid):
 @pytest.mark.parametrize("trial", range(TRIALS))
 def test_kill_9_of_a_worker_the_master_or_the_launcher_loses_nothing(unbroken, tmp_path, trial):
     path, chance = tmp_path / "db.h5", random.Random(trial)
-    rows = chance.randrange(JOB["campaign.samples"] // 2)
+    rows = chance.randrange(JOB["campaign.samples"] // 3)
     with started(tmp_path, "campaign", "-o", path, settings=JOB, ranks=3) as job:
         # Every fifth trial strikes while the file is being created.
         early = trial % 5 == 4
@@ -48,27 +49,27 @@ def test_kill_9_of_a_worker_the_master_or_the_launcher_loses_nothing(unbroken, t
         kept = np.flatnonzero(acknowledged)
         np.testing.assert_equal(markers(path)[kept], acknowledged[kept])
     assert "damaged" not in dawn21("campaign", "-o", path, settings=JOB, ranks=3).stderr
-    assert path.read_bytes() == unbroken
+    assert path.read_bytes() == unbroken.read_bytes()
 
 
 def test_each_stop_signal_keeps_what_is_finished(unbroken, tmp_path):
     path = tmp_path / "db.h5"
     for stop, ranks in (signal.SIGTERM, 1), (signal.SIGINT, 1), (signal.SIGUSR1, 3):
         before = rows_done(path)
-        with started(tmp_path, "campaign", "-o", path, settings=JOB, ranks=ranks) as job:
+        with started(tmp_path, "campaign", "-o", path, settings=ENDLESS, ranks=ranks) as job:
             wait_until(lambda before=before: rows_done(path) > before)
             job.send_signal(stop)
             assert job.communicate(timeout=60)[1].count("dawn21: stopped on request") == 1
             assert job.returncode == 75
-    dawn21("campaign", "-o", path, settings=JOB, ranks=3)
-    assert path.read_bytes() == unbroken
+    kept = np.flatnonzero(markers(path)[: JOB["campaign.samples"]])
+    np.testing.assert_equal(datasets(path)["data"][kept], datasets(unbroken)["data"][kept])
 
 
 def test_a_database_can_be_read_and_trained_on_while_it_is_filled(tmp_path):
-    path, job = tmp_path / "db.h5", JOB | {"campaign.samples": 5000}
-    with started(tmp_path, "campaign", "-o", path, settings=job, ranks=3) as campaign:
+    path = tmp_path / "db.h5"
+    with started(tmp_path, "campaign", "-o", path, settings=ENDLESS, ranks=3) as campaign:
         wait_until(lambda: rows_done(path) >= 60)
-        assert "another job" in dawn21("campaign", "-o", path, settings=job, status=2).stderr
-        assert " of 5000 done\n" in dawn21("info", path).stdout
+        assert "another job" in dawn21("campaign", "-o", path, settings=ENDLESS, status=2).stderr
+        assert " of 20000 done\n" in dawn21("info", path).stdout
         dawn21("train", path, "-o", tmp_path / "model.h5", settings={"train.max_epochs": 2})
         assert campaign.poll() is None

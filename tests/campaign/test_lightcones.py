@@ -40,8 +40,13 @@ def test_a_row_is_what_simulate_and_observe_give(database, tmp_path):
             f"astro.{name}": value
             for name, value in zip(file["theta"].attrs["names"], rows["theta"][0], strict=True)
         }
-    dawn21("simulate", "-o", tmp_path / "cone.h5", settings=JOB | astro)
-    dawn21("observe", tmp_path / "cone.h5", "-o", tmp_path / "power.csv", settings=JOB)
+    dawn21(
+        "simulate",
+        "-o",
+        tmp_path / "cone.h5",
+        settings=JOB | astro | {"campaign.seed": rows["cosmic_seed"][0]},
+    )
+    dawn21("observe", tmp_path / "cone.h5", "-o", tmp_path / "power.csv", settings=JOB | {"campaign.seed": 1})
     cone, kept = datasets(tmp_path / "cone.h5"), datasets(f"{database}.lightcones/row_0.h5")
     np.testing.assert_equal(kept["lightcone/brightness_temp"], cone["lightcone/brightness_temp"])
     np.testing.assert_equal(rows["neutral_fraction"][0], cone["history/neutral_fraction"])

@@ -87,7 +87,7 @@ def test_the_chain_runs_as_asked_and_paths_stay_text(cluster, tmp_path, name):
 def test_a_warning_a_killed_step_and_a_dead_node_lose_nothing(cluster, tmp_path):
     folder, job = tmp_path / "study", tmp_path / "empty.ini"
     job.touch()
-    settings = LIGHTCONES | QUICK | {"campaign.samples": 800}
+    settings = LIGHTCONES | QUICK | {"campaign.samples": 2000}
     submit(cluster, folder, "--ntasks=3", job=job, settings=settings)
 
     def running(attempt):
@@ -114,7 +114,7 @@ def test_a_warning_a_killed_step_and_a_dead_node_lose_nothing(cluster, tmp_path)
 def test_slurm_warns_of_the_time_limit_and_the_chain_can_be_ended(cluster, tmp_path):
     folder = tmp_path / "study"
     words = (cluster, folder, "--ntasks=2", "--time=2")
-    job = {"settings": LIGHTCONES | {"campaign.simulator": "lightcone", "campaign.samples": 20000}}
+    job = {"settings": LIGHTCONES | {"campaign.simulator": "lightcone", "campaign.samples": 50000}}
     name = re.search(r"scancel (\S+)", submit(*words, **job).stdout)[1]
     assert "has a chain already" in submit(*words, **job, status=2).stderr
     wait_until(lambda: log(folder, "campaign").count("campaign starts") == 2)

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t cosmic, noise;
 } Seeds;
 
-/* Those of a database's row. `simulate` and `observe` use row 0's. */
+/* Those of a database's row. `observe` gives a lightcone the noise of row 0. */
 Seeds row_seeds(uint64_t campaign_seed, size_t row);
 
 typedef struct {
