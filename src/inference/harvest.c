@@ -9,23 +9,27 @@
 #include <math.h>
 
 /* The posterior mass that may lie above the bound: the samples' distance in total variation. */
-
-static const double MASS_ABOVE_BOUND = 1e-3;
+static const double MASS_ABOVE_BOUND = 3e-3;
 /* However few samples are asked for, the tails are probed and the evidence is measured with this many. */
-static const double LEAST_EFFECTIVE_DRAWS = 500;
-/* Part of the proposal is a wider copy, for what the fit has missed. */
-static const double WIDE_SHARE = 0.1;
-static const double WIDE_STRETCH = 1.7;
-/* A proposal is kept while it promises to finish within this many times its trial. */
-static const double PATIENCE = 6;
+static const double EFFECTIVE_DRAWS_PER_LIVE_POINT = 4;
+/* Part of the proposal is fitted under a flattened likelihood, and so follows ridges out into the tails. */
+static const double TAIL_SHARE = 0.15, TAIL_POWER = 0.5;
+static const Patching PATCHING = {.tolerance = 1.8, .least_share = 0.002};
+/* A proposal is kept while it promises to waste no more than this many times its trial. */
+static const double PATIENCE = 8, BEST_DRAWS_PER_SAMPLE = 2;
+
+static void add_fit(Pool *pool, double power, double share, Proposal *proposal) {
+    points_weigh(&pool->points, power);
+    Proposal fit = proposal_fit(&pool->points, &pool->rng);
+    proposal_add_all(proposal, &fit, share);
+    proposal_free(&fit);
+}
 
 static Proposal fit_posterior(Pool *pool) {
-    points_weigh(&pool->points, INTEGRAND_POSTERIOR);
-    Proposal fit = proposal_fit(&pool->points, &pool->rng), proposal = {.dim = fit.dim};
-    proposal_add_all(&proposal, &fit, 1 - WIDE_SHARE);
-    for (size_t k = 0; k < fit.count; k++)
-        proposal_add(&proposal, &fit.components[k], WIDE_SHARE, WIDE_STRETCH);
-    proposal_free(&fit);
+    Proposal proposal = {.dim = pool->points.dim};
+    add_fit(pool, TAIL_POWER, TAIL_SHARE, &proposal);
+    add_fit(pool, OF_POSTERIOR, 1 - TAIL_SHARE, &proposal);
+    proposal_patch(&proposal, &pool->points, PATCHING);
     return proposal;
 }
 
@@ -43,11 +47,11 @@ static double lowest_bound(const Points *draws) {
     }
 }
 
-/* How many times the draws so far are needed. The margin makes it all but sure that enough are accepted. */
-static double shortfall(const Points *draws, size_t samples) {
+/* How many times the draws so far are needed. */
+static double shortfall(const Points *draws, SamplerPlan plan) {
     const double accepted = (1 - MASS_ABOVE_BOUND) / lowest_bound(draws);
-    return fmax((double)samples / accepted,
-                LEAST_EFFECTIVE_DRAWS / weight_totals(draws->weight, draws->n).effective);
+    const double effective = weight_totals(draws->weight, draws->n).effective;
+    return fmax(plan.samples / accepted, EFFECTIVE_DRAWS_PER_LIVE_POINT * plan.live_points / effective);
 }
 
 typedef struct {
@@ -69,23 +73,24 @@ static bool draw_more(Pool *pool, Round *round, size_t n, Error *err) {
 }
 
 /* Draws until there are enough, or until that is out of reach. */
-static bool play_round(Pool *pool, Round *round, size_t trial, size_t samples, Error *err) {
-    const double affordable = fmin(PATIENCE * (double)trial, (double)target_evaluations_left(&pool->target));
+static bool play_round(Pool *pool, Round *round, size_t trial, SamplerPlan plan, Error *err) {
+    const double affordable =
+        fmin(BEST_DRAWS_PER_SAMPLE * plan.samples + PATIENCE * trial, target_evaluations_left(&pool->target));
     Points *draws = &round->draws;
     for (size_t n = trial;;) {
         if (!draw_more(pool, round, n, err)) return false;
-        const double count = (double)draws->n;
-        const bool any = points_weigh(draws, INTEGRAND_POSTERIOR) > -INFINITY;
-        round->needed = any ? count * shortfall(draws, samples) : INFINITY;
+        const double count = draws->n;
+        const bool any = points_weigh(draws, OF_POSTERIOR) > -INFINITY;
+        round->needed = any ? count * shortfall(draws, plan) : INFINITY;
         if (round->needed <= count || round->needed > affordable) return true;
-        n = (size_t)ceil(fmin(fmin(1.02 * round->needed, affordable) - count, count));
+        n = fmin(whole_tiles(1 + fmin(round->needed - count, count)), affordable - count);
     }
 }
 
 /* Takes the bound that accepts exactly the number wanted (priority sampling; Duffield et al. 2007). */
 static void accept_samples(Pool *pool, Round *round, size_t samples, Posterior *posterior) {
     Points *draws = &round->draws;
-    posterior->log_evidence = points_weigh(draws, INTEGRAND_POSTERIOR) - log(round->attempts);
+    posterior->log_evidence = points_weigh(draws, OF_POSTERIOR) - log(round->attempts);
     posterior->effective_draws = weight_totals(draws->weight, draws->n).effective;
     posterior->log_evidence_error = sqrt(1 / posterior->effective_draws - 1 / round->attempts);
     for (size_t i = 0; i < draws->n; i++) draws->weight[i] /= rng_uniform(&pool->rng);
@@ -100,16 +105,16 @@ static void accept_samples(Pool *pool, Round *round, size_t samples, Posterior *
     }
 }
 
-bool harvest(Pool *pool, size_t samples, Posterior *posterior, Error *err) {
-    size_t trial = (size_t)fmax(LEAST_EFFECTIVE_DRAWS, (double)pool->target.evaluations / 8);
+bool harvest(Pool *pool, SamplerPlan plan, Posterior *posterior, Error *err) {
+    size_t trial = whole_tiles(fmax(2 * plan.live_points, fmax(plan.samples, pool->target.evaluations) / 8));
     double needed = INFINITY;
     for (; trial <= target_evaluations_left(&pool->target); trial *= 2) {
         Round round = {.proposal = fit_posterior(pool), .draws.dim = pool->points.dim};
-        const bool ok = play_round(pool, &round, trial, samples, err);
+        const bool ok = play_round(pool, &round, trial, plan, err);
         const bool enough = ok && round.needed <= (double)round.draws.n;
         needed = round.needed;
         if (enough)
-            accept_samples(pool, &round, samples, posterior);
+            accept_samples(pool, &round, plan.samples, posterior);
         else if (ok)
             pool_add(pool, &round.proposal, round.attempts, &round.draws);
         points_free(&round.draws);
@@ -117,7 +122,8 @@ bool harvest(Pool *pool, size_t samples, Posterior *posterior, Error *err) {
         if (enough || !ok) return ok;
     }
     return FAIL(err, ERROR_FAILED,
-                "the posterior is too thin, curved or broken to give %zu independent samples: %zu "
-                "evaluations were made, and about %.2g more are needed",
-                samples, pool->target.evaluations, needed);
+                "the posterior is too thin, curved or broken to give %zu independent samples within "
+                "max_evaluations = %zu; it may take %.2g more",
+                plan.samples, plan.max_evaluations,
+                isfinite(needed) ? needed : BEST_DRAWS_PER_SAMPLE * plan.samples + trial);
 }

@@ -3,12 +3,13 @@
 #include "dawn21/base/memory.h"
 #include "dawn21/base/vector_math.h"
 
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
 static size_t row_count(const Points *points) {
-    return 2 * points->dim + 4;
+    return 3 * points->dim + 4;
 }
 
 static double *row_of(const Points *points, size_t row) {
@@ -30,10 +31,10 @@ static void reserve(Points *points, size_t capacity) {
     Points grown = *points;
     grown.capacity = ((capacity + points->capacity / 2) / POINTS_BLOCK + 1) * POINTS_BLOCK;
     grown.rows = NEW(double, row_count(points) * grown.capacity);
-    grown.log_like = row_of(&grown, 2 * grown.dim);
-    grown.log_prior = row_of(&grown, 2 * grown.dim + 1);
-    grown.log_drawn = row_of(&grown, 2 * grown.dim + 2);
-    grown.weight = row_of(&grown, 2 * grown.dim + 3);
+    grown.log_like = row_of(&grown, 3 * grown.dim);
+    grown.log_prior = row_of(&grown, 3 * grown.dim + 1);
+    grown.log_drawn = row_of(&grown, 3 * grown.dim + 2);
+    grown.weight = row_of(&grown, 3 * grown.dim + 3);
     copy_rows(&grown, 0, points);
     free(points->rows);
     *points = grown;
@@ -43,9 +44,11 @@ void points_add(Points *points, Chart chart, const double *coordinates) {
     reserve(points, points->n + 1);
     for (size_t a = 0; a < points->dim; a++) {
         const double x = coordinates[a], u = chart_uses_z(chart, a) ? erfc(-x * M_SQRT1_2) / 2 : x;
-        if (!(u > 0 && u < 1)) return;
+        if (!(u > DBL_EPSILON && u < 1 - DBL_EPSILON)) return;
+        const double z = chart_uses_z(chart, a) ? x : gsl_cdf_ugaussian_Pinv(u);
         row_of(points, a)[points->n] = u;
-        row_of(points, points->dim + a)[points->n] = chart_uses_z(chart, a) ? x : gsl_cdf_ugaussian_Pinv(u);
+        row_of(points, points->dim + a)[points->n] = z;
+        row_of(points, 2 * points->dim + a)[points->n] = sqrt(2 * M_PI) * exp(0.5 * z * z);
     }
     points->n++;
 }
@@ -56,20 +59,25 @@ void points_append(Points *points, const Points *more) {
     points->n += more->n;
 }
 
+Points points_pick(const Points *points, const size_t *chosen, size_t count) {
+    Points picked = {.dim = points->dim};
+    reserve(&picked, count);
+    picked.n = count;
+    for (size_t row = 0; row < row_count(points); row++) {
+        const double *from = row_of(points, row);
+        double *to = row_of(&picked, row);
+        for (size_t i = 0; i < count; i++) to[i] = from[chosen[i]];
+    }
+    return picked;
+}
+
 static Points points_on_side(const Points *points, const double *key, double threshold, bool above) {
     size_t *chosen = NEW(size_t, points->n + 1), count = 0;
     for (size_t i = 0; i < points->n; i++) {
         chosen[count] = i;
         count += (key[i] > threshold) == above;
     }
-    Points side = {.dim = points->dim};
-    reserve(&side, count);
-    side.n = count;
-    for (size_t row = 0; row < row_count(points); row++) {
-        const double *from = row_of(points, row);
-        double *to = row_of(&side, row);
-        for (size_t i = 0; i < count; i++) to[i] = from[chosen[i]];
-    }
+    const Points side = points_pick(points, chosen, count);
     free(chosen);
     return side;
 }
@@ -92,13 +100,12 @@ WeightTotals weight_totals(const double *weight, size_t n) {
     return (WeightTotals){sum, squares > 0 ? sum * sum / squares : 0};
 }
 
-double points_weigh(Points *points, Integrand integrand) {
+double points_weigh(Points *points, double power) {
     const double NEGLIGIBLE = -300; /* keeps exp() off its slow path, and squares above zero */
     const size_t n = points->n;
     double *weight = points->weight, peak = -INFINITY;
     for (size_t i = 0; i < n; i++) {
-        weight[i] = points->log_prior[i] - points->log_drawn[i] +
-                    (integrand == INTEGRAND_POSTERIOR ? points->log_like[i] : 0);
+        weight[i] = points->log_prior[i] - points->log_drawn[i] + power * points->log_like[i];
         peak = weight[i] > peak ? weight[i] : peak;
     }
     for (size_t i = 0; i < n; i++) weight[i] = weight[i] - peak > NEGLIGIBLE ? weight[i] - peak : NEGLIGIBLE;

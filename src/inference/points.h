@@ -11,7 +11,7 @@ enum { POINTS_BLOCK = 32 }; /* the capacity is a multiple, so a loop may run ove
 
 typedef struct {
     size_t dim, n, capacity;
-    double *rows; /* [dim][capacity] of u, then the same of z, then the fields below */
+    double *rows; /* [dim][capacity] of u, then the same of z and of dz/du, then the fields below */
     double *log_like;
     double *log_prior; /* density in u */
     double
@@ -30,10 +30,16 @@ static inline double *points_axis(const Points *points, Chart chart, size_t axis
     return points->rows + (chart_uses_z(chart, axis) ? points->dim + axis : axis) * points->capacity;
 }
 
+static inline const double *points_dz_du(const Points *points, size_t axis) {
+    return points->rows + (2 * points->dim + axis) * points->capacity;
+}
+
 void points_free(Points *points);
 /* Appends the point with these coordinates in the chart, unless it lies outside the box. */
 void points_add(Points *points, Chart chart, const double *coordinates);
 void points_append(Points *points, const Points *more);
+/* A copy of the points with these numbers. */
+Points points_pick(const Points *points, const size_t *chosen, size_t count);
 /* A copy of the points whose key is above the threshold, or of the others. */
 Points points_above(const Points *points, const double *key, double threshold);
 Points points_not_above(const Points *points, const double *key, double threshold);
@@ -44,9 +50,9 @@ typedef struct {
 } WeightTotals;
 WeightTotals weight_totals(const double *weight, size_t n);
 
-/* Sets each weight to the point's share of an integral, and returns the log of that integral. */
-typedef enum { INTEGRAND_PRIOR, INTEGRAND_POSTERIOR } Integrand;
-double points_weigh(Points *points, Integrand integrand);
+/* Sets each weight to the point's share of the integral of prior x likelihood^power, whose log it returns. */
+enum { OF_PRIOR = 0, OF_POSTERIOR = 1 };
+double points_weigh(Points *points, double power);
 
 /* The k-th largest of n values, counting from 0. */
 double kth_largest(const double *values, size_t n, size_t k);

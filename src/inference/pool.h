@@ -5,12 +5,17 @@
 #include "proposal.h"
 #include "target.h"
 
+/* Each level is denser than the last, so older proposals add little to the density at a new point. The pool's
+ * weights only guide the sampler: no sample and no evidence depends on their being exact. */
+enum { POOL_MEMORY = 5 };
+
 typedef struct {
     Target target;
     Rng rng;
     Points points;
     double prior_draws;
-    Proposal history; /* every proposal so far, weighted by its number of draws */
+    Proposal recent[POOL_MEMORY]; /* each weighted by its number of draws */
+    size_t batches;
 } Pool;
 
 void pool_free(Pool *pool);
@@ -20,4 +25,4 @@ void pool_add(Pool *pool, const Proposal *proposal, double attempts, Points *dra
 /* Raises the likelihood threshold until little of the evidence lies above it. */
 bool descend(Pool *pool, size_t live_points, Error *err);
 /* Fills in the samples and the evidence. */
-bool harvest(Pool *pool, size_t samples, Posterior *posterior, Error *err);
+bool harvest(Pool *pool, SamplerPlan plan, Posterior *posterior, Error *err);

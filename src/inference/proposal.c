@@ -6,9 +6,10 @@
 
 #include <string.h>
 
-/* Even, and growing with the dimension so that a Gaussian target accepts about 3 draws in 4. */
+/* It grows with the dimension, so that a Gaussian target accepts over half of the draws. Its sum with the
+ * dimension is even, so that the density takes no logarithm. */
 static size_t degrees_of_freedom(size_t dim) {
-    return 2 * (dim / 2 + 2);
+    return dim + 2;
 }
 
 Component component_create(size_t dim) {
@@ -47,92 +48,107 @@ void proposal_add_all(Proposal *proposal, const Proposal *other, double share) {
     for (size_t k = 0; k < other->count; k++) proposal_add(proposal, &other->components[k], share, 1);
 }
 
-/* mean + factor x normal / sqrt(chi^2 / nu) */
-static void component_draw(const Component *component, Rng *rng, Points *points) {
+/* mean + factor x normal / sqrt(chi^2 / nu), from dim + nu normals. */
+static void component_draw(const Component *component, const float *normals, Points *points) {
     const size_t dim = points->dim, nu = degrees_of_freedom(dim);
-    double product = 1, normal[SAMPLER_MAX_PARAMETERS], x[SAMPLER_MAX_PARAMETERS];
-    for (size_t j = 0; j < nu / 2; j++) product *= rng_uniform(rng);
-    const double scale = sqrt((double)nu / (-2 * log(product)));
+    double chi_square = 0, x[SAMPLER_MAX_PARAMETERS];
+    for (size_t j = dim; j < dim + nu; j++) chi_square += normals[j] * normals[j];
+    const double scale = sqrt(nu / chi_square);
     for (size_t a = 0; a < dim; a++) {
-        normal[a] = scale * rng_normal(rng);
-        x[a] = component->mean[a];
-        for (size_t b = 0; b <= a; b++) x[a] += component->factor[a * dim + b] * normal[b];
+        double offset = 0;
+        for (size_t b = 0; b <= a; b++) offset += component->factor[a * dim + b] * normals[b];
+        x[a] = component->mean[a] + scale * offset;
     }
     points_add(points, component->chart, x);
 }
 
 Points proposal_draw(const Proposal *proposal, size_t n, Rng *rng, double *attempts) {
+    const size_t per_draw = proposal->dim + degrees_of_freedom(proposal->dim);
+    float *normals = NEW(float, POINTS_BLOCK *per_draw);
     Points points = {.dim = proposal->dim};
-    for (; points.n < n; ++*attempts) {
+    for (size_t attempt = 0; points.n < n; attempt++, ++*attempts) {
+        if (attempt % POINTS_BLOCK == 0)
+            random_normals(rng_bits(rng), 0, 0, POINTS_BLOCK * per_draw, normals);
         double left = rng_uniform(rng);
         size_t k = 0;
         while (k + 1 < proposal->count && (left -= proposal->components[k].weight) > 0) k++;
-        component_draw(&proposal->components[k], rng, &points);
+        component_draw(&proposal->components[k], normals + attempt % POINTS_BLOCK * per_draw, &points);
     }
+    free(normals);
     return points;
 }
 
-/* For one block of points: |factor^-1 (x - mean)|^2 by forward substitution, and the log of |dx / du|. */
-static void block_distances(const Component *component, const Points *points, size_t first,
-                            double *restrict squared, double *restrict log_jacobian) {
-    const size_t dim = points->dim;
-    double white[SAMPLER_MAX_PARAMETERS][POINTS_BLOCK];
-    for (int i = 0; i < POINTS_BLOCK; i++) squared[i] = log_jacobian[i] = 0;
+#define EACH_OF_BLOCK(i) _Pragma("omp simd") for (int i = 0; i < POINTS_BLOCK; i++)
+
+/* Adds peak |dx/du| (1 + r^2 / nu)^-((nu + dim) / 2), with r = factor^-1 (x - mean) by forward substitution.
+ */
+static void add_block(const Component *component, const Points *points, size_t first, double peak,
+                      const double *inverse_diagonal, double *restrict density) {
+    const size_t dim = points->dim, nu = degrees_of_freedom(dim);
+    double r[SAMPLER_MAX_PARAMETERS][POINTS_BLOCK], base[POINTS_BLOCK], above[POINTS_BLOCK],
+        below[POINTS_BLOCK];
+    EACH_OF_BLOCK(i) base[i] = below[i] = 1, above[i] = peak;
     for (size_t a = 0; a < dim; a++) {
         const double *x = points_axis(points, component->chart, a) + first,
                      *row = component->factor + a * dim;
         double rest[POINTS_BLOCK];
-        for (int i = 0; i < POINTS_BLOCK; i++) rest[i] = x[i] - component->mean[a];
-        for (size_t b = 0; b < a; b++) {
-#pragma omp simd
-            for (int i = 0; i < POINTS_BLOCK; i++) rest[i] -= row[b] * white[b][i];
-        }
-        const double inverse = 1 / row[a], in_z = chart_uses_z(component->chart, a) ? 0.5 : 0;
-#pragma omp simd
-        for (int i = 0; i < POINTS_BLOCK; i++) {
-            white[a][i] = rest[i] * inverse;
-            squared[i] += white[a][i] * white[a][i];
-            log_jacobian[i] += in_z * (x[i] * x[i] + log(2 * M_PI));
-        }
+        EACH_OF_BLOCK(i) rest[i] = x[i] - component->mean[a];
+        for (size_t b = 0; b < a; b++) EACH_OF_BLOCK(i) rest[i] -= row[b] * r[b][i];
+        EACH_OF_BLOCK(i) r[a][i] = rest[i] * inverse_diagonal[a];
+        EACH_OF_BLOCK(i) base[i] += r[a][i] * r[a][i] * (1.0 / nu);
+        if (chart_uses_z(component->chart, a))
+            EACH_OF_BLOCK(i) above[i] *= points_dz_du(points, a)[first + i];
     }
-}
-
-/* log Gamma((nu + dim) / 2) - log Gamma(nu / 2) - (dim / 2) log(nu pi) */
-static double log_normalisation(double dim, double nu) {
-    return log(tgamma((nu + dim) / 2) / tgamma(nu / 2)) - dim / 2 * log(nu * M_PI);
-}
-
-void component_log_density(const Component *component, const Points *points, double *log_density) {
-    const double dim = (double)points->dim, nu = (double)degrees_of_freedom(points->dim);
-    const double log_peak = log(component->weight) - component->log_width + log_normalisation(dim, nu);
-    for (size_t first = 0; first < points->n; first += POINTS_BLOCK) {
-        double squared[POINTS_BLOCK], log_jacobian[POINTS_BLOCK];
-        block_distances(component, points, first, squared, log_jacobian);
-#pragma omp simd
-        for (int i = 0; i < POINTS_BLOCK; i++)
-            log_density[first + i] =
-                log_peak + log_jacobian[i] - (nu + dim) / 2 * log(1 + squared[i] * (1 / nu));
+    for (size_t power = (nu + dim) / 2; power > 0; power /= 2) {
+        if (power % 2) EACH_OF_BLOCK(i) below[i] *= base[i];
+        EACH_OF_BLOCK(i) base[i] *= base[i];
     }
+    EACH_OF_BLOCK(i) density[i] += above[i] / below[i];
 }
 
-/* A log-sum-exp with a running peak, which takes one exponential per term. */
+/* The normalisation is Gamma((nu + dim) / 2) / Gamma(nu / 2) / (nu pi)^(dim / 2). */
+static double log_peak(const Component *component, size_t dim) {
+    const double nu = degrees_of_freedom(dim);
+    return log(component->weight * tgamma((nu + dim) / 2) / tgamma(nu / 2)) - 0.5 * dim * log(nu * M_PI) -
+           component->log_width;
+}
+
+void component_add_density(const Component *component, const Points *points, double log_unit,
+                           double *density) {
+    const size_t dim = points->dim;
+    const double peak = exp(log_peak(component, dim) - log_unit);
+    double inverse_diagonal[SAMPLER_MAX_PARAMETERS];
+    for (size_t a = 0; a < dim; a++) inverse_diagonal[a] = 1 / component->factor[a * dim + a];
+    for (size_t first = 0; first < points->n; first += POINTS_BLOCK)
+        add_block(component, points, first, peak, inverse_diagonal, density + first);
+}
+
+double proposal_density(const Proposal *proposal, const Points *points, double *density) {
+    const double FLOOR = 1e-290; /* keeps logarithms and ratios finite */
+    double log_unit = -INFINITY;
+    for (size_t k = 0; k < proposal->count; k++)
+        log_unit = fmax(log_unit, -proposal->components[k].log_width);
+    for (size_t i = 0; i < points->capacity; i++) density[i] = FLOOR;
+    for (size_t k = 0; k < proposal->count; k++)
+        component_add_density(&proposal->components[k], points, log_unit, density);
+    return log_unit;
+}
+
 void proposal_count_draws(const Proposal *proposal, double draws, Points *points) {
+    if (proposal->count == 0) return;
+    double *density = NEW(double, points->capacity), *log_drawn = points->log_drawn;
+    const double log_unit = proposal_density(proposal, points, density) + log(draws);
     const size_t n = points->n;
-    const double log_draws = log(draws);
-    double *term = NEW(double, 2 * points->capacity), *sum = term + points->capacity;
-    double *peak = points->log_drawn;
-    for (size_t i = 0; i < n; i++) sum[i] = 1;
-    for (size_t k = 0; k < proposal->count; k++) {
-        component_log_density(&proposal->components[k], points, term);
 #pragma omp simd
-        for (size_t i = 0; i < n; i++) {
-            const double value = term[i] + log_draws, gap = fabs(value - peak[i]);
-            const double ratio = exp(gap < 100 ? -gap : -100);
-            sum[i] = value > peak[i] ? sum[i] * ratio + 1 : sum[i] + ratio;
-            peak[i] = value > peak[i] ? value : peak[i];
-        }
+    for (size_t i = 0; i < n; i++) {
+        const double own = log_unit + log(density[i]), gap = fabs(own - log_drawn[i]);
+        log_drawn[i] = (own > log_drawn[i] ? own : log_drawn[i]) + log(1 + exp(gap < 100 ? -gap : -100));
     }
-#pragma omp simd
-    for (size_t i = 0; i < n; i++) peak[i] += log(sum[i]);
-    free(term);
+    free(density);
+}
+
+void proposal_normalise(Proposal *proposal) {
+    double total = 0;
+    for (size_t k = 0; k < proposal->count; k++) total += proposal->components[k].weight;
+    for (size_t k = 0; k < proposal->count; k++) proposal->components[k].weight /= total;
 }

@@ -19,16 +19,26 @@ typedef struct {
     Component *components;
 } Proposal;
 
+/* How many numbers a fit has to find for each: its weight, mean and factor. */
+static inline size_t component_parameters(size_t dim) {
+    return 1 + dim * (dim + 3) / 2;
+}
+
 Component component_create(size_t dim);
 void component_free(Component *component);
-/* log_density[points->capacity] in u, the component's weight included. */
-void component_log_density(const Component *component, const Points *points, double *log_density);
+/* Adds to density[points->capacity] the component's density in u, with its weight, over exp(log_unit). */
+void component_add_density(const Component *component, const Points *points, double log_unit,
+                           double *density);
 
 void proposal_free(Proposal *proposal);
 /* Adds a copy, with its weight multiplied by `share` and its widths by `stretch`. */
 void proposal_add(Proposal *proposal, const Component *component, double share, double stretch);
 void proposal_add_all(Proposal *proposal, const Proposal *other, double share);
 
+void proposal_normalise(Proposal *proposal); /* so that the weights sum to 1 */
+
+/* Fills density[points->capacity] in a unit that keeps it in range, and returns the log of that unit. */
+double proposal_density(const Proposal *proposal, const Points *points, double *density);
 /* Draws until n points have fallen inside the box, and adds the number that it took to *attempts.
  * The weights must sum to 1. */
 Points proposal_draw(const Proposal *proposal, size_t n, Rng *rng, double *attempts);
@@ -37,3 +47,11 @@ void proposal_count_draws(const Proposal *proposal, double draws, Points *points
 
 /* A proposal that resembles the weighted points, with as many components as they support. */
 Proposal proposal_fit(const Points *points, Rng *rng);
+
+typedef struct {
+    double
+        tolerance; /* a stray is a point where the density falls short by this many times the usual factor */
+    double least_share; /* of the proposal, for each stray */
+} Patching;
+/* Adds small components around the strays among the points, whose weights must sum to 1. */
+void proposal_patch(Proposal *proposal, const Points *points, Patching patching);

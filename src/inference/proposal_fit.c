@@ -11,8 +11,6 @@
 
 enum { SOFTENING_STEPS = 3 };
 
-/* A flat distribution has a variance of 0.083 in u. */
-static const double BROAD_VARIANCE = 0.04;
 /* What a component must gain [nats per point] to be worth its time. */
 static const double LEAST_GAIN = 0.003;
 
@@ -52,17 +50,6 @@ static double weighted_product(const double *weight, const double *x, double mea
     return sum;
 }
 
-static Chart choose_chart(const Points *points) {
-    const double *weight = points->weight, total = weight_totals(weight, points->n).sum;
-    Chart chart = 0;
-    for (size_t a = 0; a < points->dim; a++) {
-        const double *u = points_axis(points, 0, a), mean = weighted_sum(weight, u, points->n) / total;
-        if (weighted_product(weight, u, mean, u, mean, points->n) > BROAD_VARIANCE * total)
-            chart |= (Chart)1 << a;
-    }
-    return chart;
-}
-
 /* Matches the moments of the points under `weight`, in the component's chart, and widens them for the error
  * of so few points. Returns false if they are too few to be relied on. */
 static bool fit_component(const Points *points, const double *weight, Component *fit) {
@@ -82,6 +69,34 @@ static bool fit_component(const Points *points, const double *weight, Component 
     fit->weight = totals.sum;
     fit->log_width = cholesky(fit->factor, dim);
     return totals.effective >= count;
+}
+
+/* Fits one component in the chart that suits the points best. Each candidate takes z along the axes where
+ * the points come within so many standard deviations of one edge, or of both; or along none. */
+static void fit_in_best_chart(const Points *points, Component *fit) {
+    const double REACH = 2.5, *weight = points->weight, total = weight_totals(weight, points->n).sum;
+    double mean_log_slope[SAMPLER_MAX_PARAMETERS], best = -INFINITY;
+    Chart charts[3] = {0}, chosen = 0;
+    for (size_t a = 0; a < points->dim; a++) {
+        const double *u = points_axis(points, 0, a), *z = points_axis(points, ~(Chart)0, a);
+        const double mean = weighted_sum(weight, u, points->n) / total;
+        const double reach = REACH * sqrt(weighted_product(weight, u, mean, u, mean, points->n) / total);
+        charts[1] |= (Chart)(reach > fmax(mean, 1 - mean)) << a;
+        charts[2] |= (Chart)(reach > fmin(mean, 1 - mean)) << a;
+        mean_log_slope[a] = 0.5 * (weighted_product(weight, z, 0, z, 0, points->n) / total + log(2 * M_PI));
+    }
+    for (int c = 0; c < 3; c++) {
+        if (c > 0 && charts[c] == charts[c - 1]) continue;
+        fit->chart = charts[c];
+        fit_component(points, weight, fit);
+        double log_density = -fit->log_width;
+        for (size_t a = 0; a < points->dim; a++)
+            log_density += chart_uses_z(fit->chart, a) ? mean_log_slope[a] : 0;
+        if (log_density > best) best = log_density, chosen = fit->chart;
+    }
+    if (fit->chart == chosen) return;
+    fit->chart = chosen;
+    fit_component(points, weight, fit);
 }
 
 /* Each point's signed distance from a plane through the mean. Planes 0 to dim - 1 are across the axes, and
@@ -123,29 +138,31 @@ static bool find_cut(const Points *points, const Component *whole, double *side)
     return best > -INFINITY;
 }
 
-/* The weighted log density to expect of new points (Akaike 1974). Leaves the density in log_drawn. */
-static double score(const Proposal *proposal, Points *points) {
-    for (size_t i = 0; i < points->n; i++) points->log_drawn[i] = -INFINITY;
-    proposal_count_draws(proposal, 1, points);
-    const WeightTotals totals = weight_totals(points->weight, points->n);
-    const double d = (double)points->dim, parameters = d * (d + 3) / 2 + 1;
-    const double price = fmax(1 * parameters * totals.sum / totals.effective, LEAST_GAIN);
-    return weighted_sum(points->weight, points->log_drawn, points->n) - price * (double)proposal->count;
+/* The weighted log density to expect of new points (Akaike 1974). */
+static double score(const Proposal *proposal, const Points *points) {
+    const size_t n = points->n;
+    double *density = NEW(double, points->capacity);
+    const double log_unit = proposal_density(proposal, points, density);
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) density[i] = log_unit + log(density[i]);
+    const WeightTotals totals = weight_totals(points->weight, n);
+    const double parameters = component_parameters(points->dim),
+                 fit = weighted_sum(points->weight, density, n);
+    free(density);
+    return fit - proposal->count * fmax(parameters * totals.sum / totals.effective, LEAST_GAIN);
 }
 
-/* One step of expectation-maximisation, after score(). A component left with too few points keeps its shape.
- */
-static void soften(Proposal *proposal, Points *points) {
-    double *share = NEW(double, points->capacity);
+/* One step of expectation-maximisation. A component that is left with too few points keeps its shape. */
+static void soften(Proposal *proposal, const Points *points) {
+    double *share = NEW(double, 2 * points->capacity), *weight_per_density = share + points->capacity;
+    const double log_unit = proposal_density(proposal, points, weight_per_density);
+    for (size_t i = 0; i < points->n; i++) weight_per_density[i] = points->weight[i] / weight_per_density[i];
     Component refitted = component_create(points->dim);
     for (size_t k = 0; k < proposal->count; k++) {
         Component *component = &proposal->components[k], old = *component;
-        component_log_density(component, points, share);
-#pragma omp simd
-        for (size_t i = 0; i < points->n; i++) {
-            const double log_share = share[i] - points->log_drawn[i];
-            share[i] = points->weight[i] * exp(log_share > -100 ? log_share : -100);
-        }
+        memset(share, 0, points->capacity * sizeof *share);
+        component_add_density(component, points, log_unit, share);
+        for (size_t i = 0; i < points->n; i++) share[i] *= weight_per_density[i];
         refitted.chart = component->chart;
         if (!fit_component(points, share, &refitted)) continue;
         *component = refitted;
@@ -156,11 +173,10 @@ static void soften(Proposal *proposal, Points *points) {
 }
 
 /* Adds the best components for these points to `proposal`. */
-static void fit_tree(Points *points, Proposal *proposal) {
+static void fit_tree(const Points *points, Proposal *proposal) {
     Component component = component_create(points->dim);
     const Proposal whole = {points->dim, 1, &component};
-    component.chart = choose_chart(points);
-    fit_component(points, points->weight, &component);
+    fit_in_best_chart(points, &component);
     double *side = NEW(double, points->n);
     Proposal parts = {.dim = points->dim};
     const bool divisible =
@@ -171,10 +187,7 @@ static void fit_tree(Points *points, Proposal *proposal) {
             fit_tree(&halves[i], &parts);
             points_free(&halves[i]);
         }
-        for (int step = 0; step < SOFTENING_STEPS; step++) {
-            score(&parts, points);
-            soften(&parts, points);
-        }
+        for (int step = 0; step < SOFTENING_STEPS; step++) soften(&parts, points);
     }
     proposal_add_all(proposal, parts.count && score(&parts, points) > score(&whole, points) ? &parts : &whole,
                      1);
@@ -192,7 +205,7 @@ static Points even_out(const Points *points, Rng *rng) {
     double *priority = NEW(double, n);
     for (size_t i = 0; i < n; i++) priority[i] = fmin(points->weight[i], cap);
     const WeightTotals totals = weight_totals(priority, n);
-    const double light = totals.sum / fmin(4 * totals.effective, 20000);
+    const double light = totals.sum / fmin(3 * totals.effective, 6000);
     for (size_t i = 0; i < n; i++) priority[i] /= rng_uniform(rng);
     Points even = points_above(points, priority, light);
     for (size_t i = 0; i < even.n; i++) even.weight[i] = fmax(fmin(even.weight[i], cap), light) / totals.sum;
@@ -204,9 +217,7 @@ Proposal proposal_fit(const Points *points, Rng *rng) {
     Points even = even_out(points, rng);
     Proposal proposal = {.dim = points->dim};
     fit_tree(&even, &proposal);
-    double total = 0;
-    for (size_t k = 0; k < proposal.count; k++) total += proposal.components[k].weight;
-    for (size_t k = 0; k < proposal.count; k++) proposal.components[k].weight /= total;
+    proposal_normalise(&proposal);
     points_free(&even);
     return proposal;
 }

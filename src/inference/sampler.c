@@ -12,7 +12,7 @@ bool sampler_accepts(const Prior *prior, Error *err) {
 }
 
 double sampler_usual_evaluations(SamplerPlan plan) {
-    return 25.0 * plan.live_points + 3.0 * plan.samples;
+    return 25.0 * plan.live_points + 2.0 * plan.samples;
 }
 
 bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan plan, Posterior *posterior,
@@ -22,9 +22,8 @@ bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan pla
     Pool pool = {
         .target = {prior, likelihood, .max_evaluations = plan.max_evaluations, .best_log_like = -INFINITY},
         .rng = rng_stream(plan.seed, "sampler", 0),
-        .points.dim = prior->size,
-        .history.dim = prior->size};
-    const bool ok = descend(&pool, plan.live_points, err) && harvest(&pool, plan.samples, posterior, err);
+        .points.dim = prior->size};
+    const bool ok = descend(&pool, plan.live_points, err) && harvest(&pool, plan, posterior, err);
     posterior->evaluations = pool.target.evaluations;
     memcpy(posterior->best, pool.target.best, sizeof posterior->best);
     pool_free(&pool);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dawn21/inference/sampler.h"
+#include "dawn21/nde/model.h"
 #include "points.h"
 
 typedef struct {
@@ -21,6 +22,11 @@ void target_add_point(const Target *target, const double *theta, Points *points)
 Points target_draw_prior(const Target *target, size_t n, Rng *rng);
 /* Fills log_like and log_prior, and clears log_drawn. */
 bool target_evaluate(Target *target, Points *points, Error *err);
+
+/* A network takes no longer over a whole tile of points than over part of one. */
+static inline size_t whole_tiles(size_t n) {
+    return (n + MODEL_TILE - 1) / MODEL_TILE * MODEL_TILE;
+}
 
 static inline size_t target_evaluations_left(const Target *target) {
     return target->max_evaluations - target->evaluations;

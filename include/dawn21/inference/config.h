@@ -9,7 +9,7 @@ typedef enum { CLASSIC_FIXED_COV, CLASSIC_FIXED_VAR } ClassicKind;
     X(text, observation, "", 0, 0, "",                                                                       \
       "the observation's file; without it, run makes a mock at the astro values")                            \
     X(integer, samples, "10000", 1, 1e6, "", "posterior samples written; they are independent and distinct") \
-    X(integer, live_points, "400", 50, 1e5, "", "of the nested sampler; more find smaller modes")            \
+    X(integer, live_points, "384", 50, 1e5, "", "of the nested sampler; more find smaller modes")            \
     X(integer, max_evaluations, "0", 0, 1e8, "",                                                             \
       "of the likelihood, before the sampler gives up; 0 is 3 million and 20 a sample")                      \
     X(choice, classic, "fixed-cov", 0, 0, "fixed-cov|fixed-var",                                             \
@@ -23,7 +23,7 @@ OPTION_TABLE(infer_options, InferConfig, INFER_OPTIONS)
 #define SBC_OPTIONS(X)                                                                                       \
     X(integer, cases, "-1", -1, 1e7, "",                                                                     \
       "held-out rows to rank; -1 is all of them, and 0 skips the stage in run")                              \
-    X(integer, live_points, "150", 50, 1e5, "", "of the nested sampler, in each case")                       \
+    X(integer, live_points, "128", 50, 1e5, "", "of the nested sampler, in each case")                       \
     X(integer, max_evaluations, "1000000", 1, 1e8, "",                                                       \
       "of the likelihood, before a case is recorded as failed")
 typedef struct {
