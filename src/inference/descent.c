@@ -9,7 +9,7 @@ static const double LIVE_SHARE = 0.4;
 static const double LEAST_EVENNESS = 0.65;
 /* Several components, each fitted to a few points, leave gaps unless they are widened. */
 static const double OVERLAP = 1.15;
-static const Patching PATCHING = {.tolerance = 5, .least_share = 0.02};
+static const Patching PATCHING = {.tolerance = 3.5, .share = 0.03, .stretch = 0.5};
 /* A batch is as large as the live set, doubled a few times at the start. On a plateau it doubles further in
  * search of higher ground, before the plateau is taken for the top. */
 enum { FIRST_DOUBLINGS = 2, PLATEAU_DOUBLINGS = 5 };
@@ -75,7 +75,10 @@ static size_t follow(Points *live, Rng *rng, Proposal *proposal) {
     Proposal fit = proposal_fit(live, rng);
     const size_t count = fit.count;
     proposal_free(proposal);
-    for (size_t k = 0; k < count; k++) proposal_add(proposal, &fit.components[k], 1, count > 1 ? OVERLAP : 1);
+    for (const Component *c = fit.components; c < fit.components + count;
+         c++) /* small modes get extra draws */
+        proposal_add(proposal, c, 1 / sqrt(c->weight), count > 1 ? OVERLAP : 1);
+    proposal_normalise(proposal);
     proposal_free(&fit);
     proposal_patch(proposal, live, PATCHING);
     return count;

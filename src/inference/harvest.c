@@ -14,7 +14,7 @@ static const double MASS_ABOVE_BOUND = 3e-3;
 static const double EFFECTIVE_DRAWS_PER_LIVE_POINT = 4;
 /* Part of the proposal is fitted under a flattened likelihood, and so follows ridges out into the tails. */
 static const double TAIL_SHARE = 0.15, TAIL_POWER = 0.5;
-static const Patching PATCHING = {.tolerance = 1.8, .least_share = 0.002};
+static const Patching PATCHING = {.tolerance = 1.8, .share = 0.002, .stretch = 0.7};
 /* A proposal is kept while it promises to waste no more than this many times its trial. */
 static const double PATIENCE = 8, BEST_DRAWS_PER_SAMPLE = 2;
 

@@ -50,8 +50,9 @@ Proposal proposal_fit(const Points *points, Rng *rng);
 
 typedef struct {
     double
-        tolerance; /* a stray is a point where the density falls short by this many times the usual factor */
-    double least_share; /* of the proposal, for each stray */
+        tolerance;  /* a stray is a point where the density falls short by this many times the usual factor */
+    double share;   /* of the proposal, for a stray; more for one that is far out */
+    double stretch; /* the width around a stray, over that of the nearest component */
 } Patching;
 /* Adds small components around the strays among the points, whose weights must sum to 1. */
 void proposal_patch(Proposal *proposal, const Points *points, Patching patching);

@@ -7,11 +7,11 @@
 #include "dawn21/inference/sampler.h"
 
 enum { MOST_STRAYS = 12 };
-static const double MOST_SHARE = 0.05; /* of the proposal, for one stray */
+static const double MOST_SHARE = 0.15; /* of the proposal, for one stray */
 /* Of the whole weight: a stray that leaves less uncovered is not worth a component. */
 static const double LEAST_EXCESS = 2e-4;
-/* The size of a stray's surroundings is unknown, so it gets two widths, as fractions of the nearest fit's. */
-static const double STRETCHES[] = {0.7, 0.3};
+/* The size of a stray's surroundings is unknown, so they are explored on two scales. */
+static const double SCALES[] = {1, 0.4};
 
 typedef struct {
     const Points *points;
@@ -51,7 +51,7 @@ static double density_at(const Component *component, const Points *point, double
     return density[0];
 }
 
-static void add_patches(Proposal *proposal, size_t fitted, Cover *cover, size_t stray, double least_share) {
+static void add_patches(Proposal *proposal, size_t fitted, Cover *cover, size_t stray, Patching patching) {
     const size_t dim = proposal->dim;
     Points point = points_pick(cover->points, &stray, 1);
     Component patch = {0};
@@ -64,10 +64,10 @@ static void add_patches(Proposal *proposal, size_t fitted, Cover *cover, size_t 
     for (size_t a = 0; a < dim; a++) centre[a] = *points_axis(&point, patch.chart, a);
     patch.mean = centre;
     patch.weight = 1;
-    const double enough = cover->needed[stray] / density_at(&patch, &point, cover->log_unit);
-    const double share = fmin(fmax(enough, least_share), MOST_SHARE) / COUNT_OF(STRETCHES);
-    for (size_t s = 0; s < COUNT_OF(STRETCHES); s++) {
-        proposal_add(proposal, &patch, share, STRETCHES[s]);
+    const double share =
+        fmin(patching.share * (1 + log(cover->needed[stray] / cover->density[stray])), MOST_SHARE);
+    for (size_t s = 0; s < COUNT_OF(SCALES); s++) {
+        proposal_add(proposal, &patch, share / COUNT_OF(SCALES), patching.stretch * SCALES[s]);
         component_add_density(&proposal->components[proposal->count - 1], cover->points, cover->log_unit,
                               cover->density);
     }
@@ -81,7 +81,7 @@ void proposal_patch(Proposal *proposal, const Points *points, Patching patching)
     cover.log_unit = proposal_density(proposal, points, cover.density);
     measure_need(&cover, patching.tolerance);
     for (size_t count = 0, stray; count < MOST_STRAYS && (stray = worst_stray(&cover)) < points->n; count++)
-        add_patches(proposal, fitted, &cover, stray, patching.least_share);
+        add_patches(proposal, fitted, &cover, stray, patching);
     proposal_normalise(proposal);
     free(cover.density);
     free(cover.needed);
