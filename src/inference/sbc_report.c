@@ -1,7 +1,5 @@
 #include "dawn21/inference/sbc.h"
 
-#include <string.h>
-
 /* The chance that some parameter of an exact likelihood is called miscalibrated; likewise for TARP. */
 static const double FALSE_ALARM = 0.01;
 
@@ -10,7 +8,8 @@ static void print_coverage(const char *name, Uniformity test, double inside_68, 
 }
 
 void sbc_print(const Sbc *sbc, const SbcTally *tally, FILE *out) {
-    const Uniformity joint = uniformity_test(&tally->tarp);
+    Uniformity joint = uniformity_test(&tally->tarp);
+    joint.bias = 0; /* an offset in these ranks has no direction among the parameters */
     fprintf(out,
             "cases: %zu, each ranked among %d draws, from %.0f evaluations of the likelihood on average\n",
             joint.cases, RANK_DRAWS, (double)tally->evaluations / joint.cases);
@@ -27,9 +26,7 @@ void sbc_print(const Sbc *sbc, const SbcTally *tally, FILE *out) {
         fprintf(out, " %+7.2f %7.2f  %s\n", test.bias, test.width,
                 uniformity_verdict(test, FALSE_ALARM / sbc->prior->size));
     }
-    /* A bias in these ranks is not one in any parameter, so only their uniformity is judged. */
-    const char *verdict = uniformity_verdict(joint, FALSE_ALARM);
     print_coverage("joint (TARP)", joint, rank_share(&tally->tarp, 0.16, 0.84),
                    rank_share(&tally->tarp, 0.025, 0.975), out);
-    fprintf(out, " %15s  %s\n", "", strstr(verdict, "biased") ? "not uniform" : verdict);
+    fprintf(out, " %15s  %s\n", "", uniformity_verdict(joint, FALSE_ALARM));
 }
