@@ -19,18 +19,25 @@ BRIGHTNESS = LinearSegmentedColormap.from_list(
 REDSHIFTS = np.array([5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30, 35])
 
 
-def smooth_plane(cube: h5py.Dataset, width: float) -> np.ndarray:
-    """The first plane, under a Gaussian of this full width at half maximum in cells.
+def smooth_plane(cube: h5py.File, stage: str, mpc: float) -> np.ndarray:
+    """The first plane, under a Gaussian of this full width at half maximum.
 
     At full resolution, the noise of the few long baselines would hide everything else.
     """
-    cells, sigma = len(cube), max(width / 2.355, 1e-3)
-    offsets = np.arange(-int(3 * sigma), int(3 * sigma) + 1)
+    values = cube["lightcone"][stage]
+    cells = len(values)
+    sigma = max(mpc * cells / cube.attrs["box_mpc"] / 2.355, 1e-3)
+    reach = int(3 * sigma)
+    offsets = np.arange(-reach, reach + 1)
     weights = np.exp(-0.5 * (offsets / sigma) ** 2)
-    weights /= weights.sum()
-    plane = np.average([cube[x % cells] for x in offsets], axis=0, weights=weights)
+    plane = np.average([values[x % cells] for x in offsets], axis=0, weights=weights)
     plane = np.average([np.roll(plane, y, axis=0) for y in offsets], axis=0, weights=weights)
-    return np.array([np.convolve(line, weights, "same") for line in plane])
+    lines = plane.reshape(-1, cube.attrs["chunk_slices"])
+    margins = [(0, 0), (reach, reach)]  # the wedge is cut from each chunk as if it were periodic
+    lines = np.pad(lines, margins, "wrap") if stage == "observed" else np.pad(lines, margins, "reflect")
+    return np.array([np.convolve(line, weights / weights.sum(), "valid") for line in lines]).reshape(
+        cells, -1
+    )
 
 
 def show(axis: Axes, title: str, plane: np.ndarray, extent: tuple, norm: Normalize) -> None:
@@ -55,13 +62,12 @@ def draw(args: argparse.Namespace) -> Figure:
             end = first + len(file["lightcone/redshift"])
             if not np.array_equal(file["lightcone/redshift"], redshift[first:end]):
                 raise InputError(f"{args.cube}: was not made from {args.cone}")
-            titles = {
-                "signal": f"Without its mean, as the array images it; smoothed over {args.smooth:g} Mpc",
-                "noisy": f"With the thermal noise of {file.attrs['telescope.hours']:g} hours",
-                "observed": "Without the foreground wedge",
-            }
-            width = args.smooth / (box / len(brightness))
-            stages = {title: smooth_plane(file["lightcone"][name], width) for name, title in titles.items()}
+            for stage, title, mpc in (
+                ("signal", "Without its mean, as the array images it", args.smooth),
+                ("noisy", f"With the thermal noise of {file.attrs['telescope.hours']:g} hours", args.smooth),
+                ("observed", "Without the foreground wedge", args.smooth / 2),  # which keeps only fine detail
+            ):
+                stages[f"{title}; smoothed over {mpc:g} Mpc"] = smooth_plane(file, stage, mpc)
 
     figure = Figure(figsize=(11, 0.45 + 1.25 * (1 + len(stages))), layout="constrained")
     axes = figure.subplots(1 + len(stages), squeeze=False, sharex=True)[:, 0]
