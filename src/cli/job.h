@@ -11,7 +11,9 @@
 
 #define SIMULATE_OPTIONS(X)                                                                                  \
     X(flag, gas_fields, "false", 0, 0, "", "also write cones of the neutral fraction and the density")       \
-    X(flag, full_histories, "false", 0, 0, "", "also write the mean spin and brightness temperatures; slower")
+    X(flag, full_histories, "false", 0, 0, "",                                                               \
+      "also write the mean spin and brightness temperatures; slower")                                        \
+    X(flag, timings, "false", 0, 0, "", "print the seconds that each stage took")
 typedef struct {
     SIMULATE_OPTIONS(OPTION_FIELD)
 } SimulateConfig;

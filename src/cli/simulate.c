@@ -7,7 +7,7 @@
 #include "dawn21/store/lightcone_file.h"
 #include "dawn21/store/provenance.h"
 
-static const char KEYS[] = "box. cosmology. physics. astro. simulate. campaign.seed";
+static const char KEYS[] = "box. cosmology. physics. astro. simulate. -simulate.timings campaign.seed";
 
 typedef struct {
     DataFile *file;
@@ -55,6 +55,12 @@ static bool write_history(DataFile *file, const Geometry *geometry, const Histor
     return true;
 }
 
+static void print_timings(const double *seconds) {
+    static const char *const LABELS[] = {STAGES(STAGE_LABEL)};
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        printf("%8.3f s  %s\n", seconds[stage], LABELS[stage]);
+}
+
 static bool simulate(const Invocation *call, const Geometry *geometry, ConeShape shape, Error *err) {
     const Job *job = call->job;
     const bool root = is_root(call->ranks);
@@ -64,6 +70,7 @@ static bool simulate(const Invocation *call, const Geometry *geometry, ConeShape
     Simulation *simulation = ok ? simulation_create(&job->signal, call->ranks, err) : NULL;
     ok = simulation && simulation_run(simulation, &job->astro, job->campaign.seed, sink, err);
     progress_finish(&recorder.progress);
+    if (ok && root && job->simulate.timings) print_timings(simulation_seconds(simulation));
 
     if (recorder.writer) cone_writer_destroy(recorder.writer);
     if (recorder.file)

@@ -2,16 +2,15 @@
 
 #include "dawn21/base/memory.h"
 
-#include <stdbool.h>
-
-/* An FFT takes as long per point as this many multiply-adds in a matrix product. */
-enum { FFT_COST = 90 };
+/* An FFT takes as long per point as this many operations in a direct sum. FFTW has no vector code for large
+ * primes. */
+enum { FFT_COST = 70, PRIME_FFT_COST = 500 };
 
 struct Axis {
     int n;
     int fft_from_rows;
-    AxisMatrix *matrix; /* each is made on first use */
-    AxisFft *fft;
+    AxisSums *sums;
+    AxisFft *fft; /* made on first use */
 };
 
 static int largest_factor(int n) {
@@ -22,46 +21,42 @@ static int largest_factor(int n) {
 
 Axis *axis_create(int n) {
     Axis *axis = NEW(Axis, 1);
-    axis->n = n;
-    /* Symmetry saves a matrix product a factor 4, or 2 for odd n. FFTW has no vector code for large primes.
-     */
-    axis->fft_from_rows = FFT_COST * (n % 2 ? 2 : 4) * (largest_factor(n) <= 13 ? 1 : 6);
+    *axis = (Axis){n, 4, axis_sums_create(n), NULL};
+    const int fft_cost = largest_factor(n) <= 13 ? FFT_COST : PRIME_FFT_COST;
+    while (axis->fft_from_rows <= rows_up_to(n / 2) &&
+           axis_sums_operations(axis->sums, axis->fft_from_rows) < fft_cost)
+        axis->fft_from_rows += 4;
     return axis;
 }
 
 void axis_destroy(Axis *axis) {
     if (!axis) return;
-    if (axis->matrix) axis_matrix_destroy(axis->matrix);
+    axis_sums_destroy(axis->sums);
     if (axis->fft) axis_fft_destroy(axis->fft);
     free(axis);
 }
 
-/* Readies the faster method, and says whether it is the FFT. */
-static bool choose_fft(Axis *axis, int rows) {
-    const bool use_fft = rows >= axis->fft_from_rows;
-    if (use_fft && !axis->fft) axis->fft = axis_fft_create(axis->n);
-    if (!use_fft && !axis->matrix) axis->matrix = axis_matrix_create(axis->n);
-    return use_fft;
+static AxisFft *fft_of(Axis *axis) {
+    if (!axis->fft) axis->fft = axis_fft_create(axis->n);
+    return axis->fft;
 }
 
 void axis_to_points(Axis *axis, int rows, int width, Columns coefficients, Columns points) {
-    const bool use_fft = choose_fft(axis, rows);
-    for (; width > 0; width -= STRIP, coefficients.at += STRIP, points.at += STRIP) {
-        const int strip = width < STRIP ? width : STRIP;
-        if (use_fft)
-            axis_fft_to_points(axis->fft, rows, strip, coefficients, points);
-        else
-            axis_matrix_to_points(axis->matrix, rows, strip, coefficients, points);
+    if (rows < axis->fft_from_rows) {
+        axis_sums_to_points(axis->sums, rows, width, coefficients, points);
+        return;
     }
+    for (int i = 0; i < width; i += STRIP)
+        axis_fft_to_points(fft_of(axis), rows, width - i < STRIP ? width - i : STRIP,
+                           columns_from(coefficients, i), columns_from(points, i));
 }
 
 void axis_to_coefficients(Axis *axis, int rows, int width, Columns points, Columns coefficients) {
-    const bool use_fft = choose_fft(axis, rows);
-    for (; width > 0; width -= STRIP, coefficients.at += STRIP, points.at += STRIP) {
-        const int strip = width < STRIP ? width : STRIP;
-        if (use_fft)
-            axis_fft_to_coefficients(axis->fft, rows, strip, points, coefficients);
-        else
-            axis_matrix_to_coefficients(axis->matrix, rows, strip, points, coefficients);
+    if (rows < axis->fft_from_rows) {
+        axis_sums_to_coefficients(axis->sums, rows, width, points, coefficients);
+        return;
     }
+    for (int i = 0; i < width; i += STRIP)
+        axis_fft_to_coefficients(fft_of(axis), rows, width - i < STRIP ? width - i : STRIP,
+                                 columns_from(points, i), columns_from(coefficients, i));
 }

@@ -4,11 +4,13 @@
 #include "dawn21/base/vector_math.h"
 #include "dawn21/signal/deposit.h"
 
-Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Error *err) {
+Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Stopwatch *watch,
+                        Error *err) {
     InitialField *initial = initial_field_create(config, grid, seed, err);
     if (!initial) return NULL;
     Particles particles = particles_create(grid, initial);
     initial_field_destroy(initial);
+    lap(watch, STAGE_PARTICLES);
 
     Density *density = NEW(Density, 1);
     *density = (Density){&config->cosmology, &grid->slab, keys, NEW(Packed, keys.count)};
@@ -21,6 +23,7 @@ Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint6
     }
     free(field);
     particles_destroy(&particles);
+    lap(watch, STAGE_DENSITY);
     return density;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     float *temperature, *electrons, *recombinations; /* all that one snapshot hands to the next */
     float *contrast, *neutral, *ln_gamma;            /* of one plane */
     double *plane_sums[MEANS];
+    Stopwatch *watch;
 } Universe;
 
 static void universe_start(Universe *u, const Tables *tables, const Density *density, const Astro *astro,
@@ -72,6 +73,7 @@ static void analyse_density(Universe *u, double z) {
         transform_put_plane(u->modes.transform, x, gas_of_plane(u, z, x).density);
     spectrum_from_planes(&u->modes.spectrum, u->modes.transform);
     u->modes.z = z;
+    lap(u->watch, STAGE_DENSITY);
 }
 
 /* Keys lie ahead of the gas. Once the electron fraction matters to them, it grows almost exponentially. */
@@ -86,8 +88,10 @@ static void make_keys(Universe *u, Blend blend, double z_before) {
         const int key = u->keys_made;
         analyse_density(u, key_redshift(keys, key));
         radiation_add_key(u->radiation, key, &u->modes, expected_electrons(u, z_before, u->modes.z));
+        lap(u->watch, STAGE_RADIATION);
         if (ionisation_has_begun(&u->sources, key_last_use(keys, key)))
             ionisation_add_key(u->ionisation, key, &u->modes);
+        lap(u->watch, STAGE_IONISATION);
     }
 }
 
@@ -117,16 +121,20 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
                          u->neutral, u->ln_gamma);
         recombine(u->tables->recombination, z, seconds, area, gas.density, u->ln_gamma, recombinations);
         u->plane_sums[MEAN_NEUTRAL][x] = sum_of(u->neutral, area);
+        lap(u->watch, STAGE_IONISATION);
         if (stretch.count == 0) continue;
 
         const Seen seen = brightness_plane(u->brightness, x, stretch, gas, u->neutral);
         u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum,
         u->plane_sums[MEAN_BRIGHTNESS][x] = seen.brightness_sum;
+        lap(u->watch, STAGE_BRIGHTNESS);
         cone_add_plane(u->cone, snapshot, CONE_FIELD_BRIGHTNESS, x, seen.brightness, seen.stride,
                        stretch.first);
-        if (!u->sink.gas_fields) continue;
-        cone_add_plane(u->cone, snapshot, CONE_FIELD_NEUTRAL, x, u->neutral, cells, 0);
-        cone_add_plane(u->cone, snapshot, CONE_FIELD_DENSITY, x, gas.density, cells, 0);
+        if (u->sink.gas_fields) {
+            cone_add_plane(u->cone, snapshot, CONE_FIELD_NEUTRAL, x, u->neutral, cells, 0);
+            cone_add_plane(u->cone, snapshot, CONE_FIELD_DENSITY, x, gas.density, cells, 0);
+        }
+        lap(u->watch, STAGE_OUTPUT);
     }
 }
 
@@ -153,18 +161,25 @@ static bool take_snapshot(Universe *u, int snapshot, History *history, Error *er
 
     Background background = radiation_at(u->radiation, blend, z, u->mean_electrons);
     if (first) background.starlight = 0, background.xrays = (XrayYield){0};
+    lap(u->watch, STAGE_RADIATION);
     heat_gas(u, &background, first, z_before, z);
+    lap(u->watch, STAGE_GAS);
     analyse_density(u, z);
     ionisation_prepare(u->ionisation, blend, &u->modes, u->electrons, u->recombinations);
+    lap(u->watch, STAGE_IONISATION);
     brightness_prepare(u->brightness, &u->modes, &background, first);
+    lap(u->watch, STAGE_BRIGHTNESS);
     ionise_and_look(u, snapshot, z_before, z);
-    return record_means(u, snapshot, history, err) && cone_pass_on(u->cone, snapshot, err);
+    const bool ok = record_means(u, snapshot, history, err) && cone_pass_on(u->cone, snapshot, err);
+    lap(u->watch, STAGE_OUTPUT);
+    return ok;
 }
 
 bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink,
-            History *history, Error *err) {
+            History *history, Stopwatch *watch, Error *err) {
     Universe universe;
     universe_start(&universe, tables, density, astro, sink);
+    universe.watch = watch;
     bool ok = true;
     for (int snapshot = 0; ok && snapshot < tables->geometry.snapshots; snapshot++)
         ok = stop_check(universe.slab->ranks, err) && take_snapshot(&universe, snapshot, history, err);

@@ -9,6 +9,7 @@ struct Simulation {
     Density *density; /* of the last run, */
     uint64_t seed;    /* which had this seed */
     History history;
+    Stopwatch watch;
 };
 
 Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *err) {
@@ -45,14 +46,21 @@ void simulation_destroy(Simulation *simulation) {
 
 bool simulation_run(Simulation *simulation, const Astro *astro, uint64_t seed, SliceSink sink, Error *err) {
     const Tables *tables = &simulation->tables;
+    simulation->watch = (Stopwatch){.last = wall_seconds()};
     if (!simulation->density || (seed != simulation->seed && !*tables->config.box.initial_density)) {
         density_destroy(simulation->density);
-        simulation->density = density_create(&tables->config, tables->grid, tables->keys, seed, err);
+        simulation->density =
+            density_create(&tables->config, tables->grid, tables->keys, seed, &simulation->watch, err);
         simulation->seed = seed;
     }
-    return simulation->density && evolve(tables, simulation->density, astro, sink, &simulation->history, err);
+    return simulation->density &&
+           evolve(tables, simulation->density, astro, sink, &simulation->history, &simulation->watch, err);
 }
 
 const History *simulation_history(const Simulation *simulation) {
     return &simulation->history;
+}
+
+const double *simulation_seconds(const Simulation *simulation) {
+    return simulation->watch.seconds;
 }

@@ -37,6 +37,10 @@ typedef struct {
     size_t stride; /* floats from one row to the next */
 } Columns;
 
+static inline Columns columns_from(Columns columns, int first) {
+    return (Columns){columns.at + first, columns.stride};
+}
+
 typedef struct Axis Axis;
 Axis *axis_create(int n);
 void axis_destroy(Axis *axis);

@@ -3,6 +3,7 @@
 
 #include "dawn21/grid/grid.h"
 #include "dawn21/signal/keys.h"
+#include "dawn21/signal/stages.h"
 
 #define EMPTIEST (-0.9999f) /* the lowest density contrast; the gas equations divide by 1 + delta */
 
@@ -14,7 +15,8 @@ typedef struct {
 } Density;
 
 /* Collective. */
-Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Error *err);
+Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Stopwatch *watch,
+                        Error *err);
 void density_destroy(Density *density);
 
 /* The contrast in this rank's plane x. */

@@ -21,4 +21,4 @@ typedef struct { /* what depends on neither the galaxies nor the seed */
 
 /* Collective. Fills the history, and gives the sink every slice. */
 bool evolve(const Tables *tables, const Density *density, const Astro *astro, SliceSink sink,
-            History *history, Error *err);
+            History *history, Stopwatch *watch, Error *err);

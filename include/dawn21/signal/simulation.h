@@ -4,6 +4,7 @@
 
 #include "dawn21/parallel/ranks.h"
 #include "dawn21/signal/geometry.h"
+#include "dawn21/signal/stages.h"
 
 typedef struct {                   /* borrowed until the sink returns; each field is [cells][cells] */
     int index;                     /* in Geometry.slice_redshift */
@@ -37,6 +38,8 @@ void simulation_destroy(Simulation *simulation);
 bool simulation_run(Simulation *simulation, const Astro *astro, uint64_t seed, SliceSink sink, Error *err);
 /* Of the last run; valid until the next. */
 const History *simulation_history(const Simulation *simulation);
+/* Likewise: the time that this rank spent in each Stage [s]. */
+const double *simulation_seconds(const Simulation *simulation);
 
 typedef struct {
     double bytes_per_rank; /* at the peak, without the program's own baseline */
