@@ -21,11 +21,7 @@ struct Exchange {
 Exchange *exchange_create(Transform *transform) {
     const Slab slab = transform->slab;
     const int ranks = slab.ranks.size, stride = transform->stride;
-    int *dealt = NEW(int, ranks), most = 0;
-    for (int row = 0; row < transform->rows; row++) {
-        const int count = ++dealt[grid_row_owner(transform->grid, row)];
-        most = count > most ? count : most;
-    }
+    const int most = grid_deal_rows(transform->grid, transform->rows, 0, NULL);
     const size_t sheet_size = (size_t)ranks * slab.block * stride;
     const int fitting = 1 + BATCH_BYTES / (sheet_size * sizeof(float));
     const int batches = (most + fitting - 1) / fitting, sheets = (most + batches - 1) / batches;
@@ -39,10 +35,10 @@ Exchange *exchange_create(Transform *transform) {
 
     transform->steps = batches * sheets;
     transform->row_of_step = NEW(int, transform->steps);
-    for (int step = 0; step < transform->steps; step++) transform->row_of_step[step] = -1;
-    for (int row = transform->rows - 1; row >= 0; row--) {
-        const int owner = grid_row_owner(transform->grid, row), step = --dealt[owner];
-        if (owner == slab.ranks.rank) transform->row_of_step[step] = row;
+    grid_deal_rows(transform->grid, transform->rows, transform->steps, transform->row_of_step);
+    int *dealt = NEW(int, ranks);
+    for (int row = 0; row < transform->rows; row++) {
+        const int owner = grid_row_owner(transform->grid, row), step = dealt[owner]++;
         exchange->row_offset[row] = step / sheets * exchange->batch_size +
                                     ((size_t)owner * slab.count * sheets + step % sheets) * stride;
     }
@@ -81,9 +77,9 @@ static fftwf_plan plan_transpose(const Exchange *exchange, bool to_planes) {
         FFTW_ESTIMATE | FFTW_DESTROY_INPUT | FFTW_MPI_TRANSPOSED_IN | FFTW_MPI_TRANSPOSED_OUT;
     fftwf_mpi_init();
     return to_planes
-               ? fftwf_mpi_plan_many_transpose(slab->ranks.size, slab->planes, element, 1, slab->block,
+               ? fftwf_mpi_plan_many_transpose(slab->ranks.size, slab->side, element, 1, slab->block,
                                                exchange->staging, exchange->storage, slab->ranks.comm, flags)
-               : fftwf_mpi_plan_many_transpose(slab->planes, slab->ranks.size, element, slab->block, 1,
+               : fftwf_mpi_plan_many_transpose(slab->side, slab->ranks.size, element, slab->block, 1,
                                                exchange->storage, exchange->staging, slab->ranks.comm, flags);
 }
 

@@ -7,10 +7,8 @@
 
 Grid *grid_create(Ranks ranks, int cells, double length, int largest_side) {
     Grid *grid = NEW(Grid, 1);
-    *grid = (Grid){.slab = slab_of(ranks, cells, cells),
-                   .cells = cells,
-                   .length = length,
-                   .fundamental = 2 * M_PI / length};
+    *grid = (Grid){
+        .slab = slab_of(ranks, cells), .cells = cells, .length = length, .fundamental = 2 * M_PI / length};
     const size_t side = padded(rows_up_to(largest_side / 2));
     for (size_t i = 0; i < COUNT_OF(grid->scratch); i++) grid->scratch[i] = NEW(float, side *side);
     return grid;
@@ -31,10 +29,22 @@ Axis *grid_axis(Grid *grid, int n) {
     return grid->axes[i].axis;
 }
 
+int grid_deal_rows(const Grid *grid, int rows, int steps, int *row_of_step) {
+    int *dealt = NEW(int, grid->slab.ranks.size), most = 0;
+    for (int step = 0; step < steps; step++) row_of_step[step] = -1;
+    for (int row = 0; row < rows; row++) {
+        const int owner = grid_row_owner(grid, row), step = dealt[owner]++;
+        if (owner == grid->slab.ranks.rank && step < steps) row_of_step[step] = row;
+        most = step < most ? most : step + 1;
+    }
+    free(dealt);
+    return most;
+}
+
 int grid_coarsest_side(const Grid *grid, double highest) {
     int side = grid->cells;
     for (;;) {
-        const int coarser = padded(side / 2);
+        const int coarser = padded(2 * side / 3);
         if (coarser >= side || coarser <= 2 * highest) return side;
         side = coarser;
     }

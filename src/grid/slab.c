@@ -5,12 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-Slab slab_of(Ranks ranks, int planes, int side) {
-    const int block = (planes + ranks.size - 1) / ranks.size;
-    const int first = ranks.rank * block < planes ? ranks.rank * block : planes;
-    const int count = planes - first < block ? planes - first : block;
+Slab slab_of(Ranks ranks, int side) {
+    const int block = (side + ranks.size - 1) / ranks.size;
+    const int first = ranks.rank * block < side ? ranks.rank * block : side;
+    const int count = side - first < block ? side - first : block;
     const size_t area = (size_t)side * side;
-    return (Slab){ranks, planes, side, block, first, count, area, count * area};
+    return (Slab){ranks, side, block, first, count, area, count * area};
 }
 
 double sum_of(const float *values, size_t n) {
@@ -32,12 +32,12 @@ Range range_of(const float *values, size_t n) {
 
 double slab_mean_of_sums(const Slab *slab, const double *plane_sums) {
     /* Every rank learns every plane's sum, and adds them in the same order. */
-    double *all = NEW(double, slab->planes), total = 0;
+    double *all = NEW(double, slab->side), total = 0;
     memcpy(all + slab->first, plane_sums, slab->count * sizeof(double));
-    ranks_sum(slab->ranks, all, slab->planes);
-    for (int x = 0; x < slab->planes; x++) total += all[x];
+    ranks_sum(slab->ranks, all, slab->side);
+    for (int x = 0; x < slab->side; x++) total += all[x];
     free(all);
-    return total / ((double)slab->planes * slab->area);
+    return total / ((double)slab->side * slab->area);
 }
 
 double slab_mean(const Slab *slab, const float *field) {
@@ -61,8 +61,7 @@ Range slab_range(const Slab *slab, const float *field) {
 void slab_gather_slice(const Slab *slab, const float *part, float *whole) {
     int counts[slab->ranks.size], starts[slab->ranks.size];
     for (int rank = 0; rank < slab->ranks.size; rank++) {
-        const Slab theirs =
-            slab_of((Ranks){.rank = rank, .size = slab->ranks.size}, slab->planes, slab->side);
+        const Slab theirs = slab_of((Ranks){.rank = rank, .size = slab->ranks.size}, slab->side);
         counts[rank] = theirs.count * slab->side;
         starts[rank] = theirs.first * slab->side;
     }

@@ -28,7 +28,7 @@ void spectrum_from_planes(Spectrum *spectrum, Transform *transform) {
     for (int step = 0; step < transform->steps; step++) {
         const int row_z = transform->row_of_step[step];
         transform_take_sheet(transform, step, sheet);
-        for (int row_x = 0; row_z >= 0 && row_x < transform->rows_x; row_x++)
+        for (int row_x = 0; row_z >= 0 && row_x < transform->rows; row_x++)
             memcpy(spectrum->sheet[row_z] + row_x * spectrum->stride, sheet + row_x * transform->stride,
                    transform->stride * sizeof(float));
     }
@@ -64,11 +64,11 @@ void filter_sheet(Filter filter, int row_z, int rows_x, Columns from, Columns to
 
 void spectrum_to_planes(const Spectrum *spectrum, Filter filter, Transform *transform) {
     float *sheet = transform->grid->scratch[2];
+    transform->cut = filter.cut;
     for (int step = 0; step < transform->steps; step++) {
         const int row_z = transform->row_of_step[step];
         if (row_z >= 0)
-            filter_sheet(filter, row_z, transform->rows_x,
-                         (Columns){spectrum->sheet[row_z], spectrum->stride},
+            filter_sheet(filter, row_z, transform->rows, (Columns){spectrum->sheet[row_z], spectrum->stride},
                          (Columns){sheet, transform->stride});
         transform_put_sheet(transform, step, sheet);
     }

@@ -3,18 +3,18 @@
 #include "dawn21/base/memory.h"
 
 static bool reaches(const Tally *tally, int rank, int x) {
-    const int n = tally->slab.planes;
-    const Slab theirs = slab_of((Ranks){.rank = rank, .size = tally->slab.ranks.size}, n, tally->slab.side);
+    const int n = tally->slab.side;
+    const Slab theirs = slab_of((Ranks){.rank = rank, .size = tally->slab.ranks.size}, n);
     const int past_start = ((x - theirs.first + tally->margin) % n + n) % n;
     return theirs.count > 0 && past_start < theirs.count + 2 * tally->margin;
 }
 
 Tally tally_create(const Slab *slab, int margin) {
-    Tally tally = {.slab = *slab, .margin = margin, .plane = NEW(int32_t *, slab->planes)};
+    Tally tally = {.slab = *slab, .margin = margin, .plane = NEW(int32_t *, slab->side)};
     size_t held = 0;
-    for (int x = 0; x < slab->planes; x++) held += reaches(&tally, slab->ranks.rank, x);
+    for (int x = 0; x < slab->side; x++) held += reaches(&tally, slab->ranks.rank, x);
     int32_t *next = tally.storage = NEW(int32_t, held * slab->area);
-    for (int x = 0; x < slab->planes; x++)
+    for (int x = 0; x < slab->side; x++)
         if (reaches(&tally, slab->ranks.rank, x)) tally.plane[x] = next, next += slab->area;
     return tally;
 }
@@ -22,9 +22,9 @@ Tally tally_create(const Slab *slab, int margin) {
 void tally_complete(Tally *tally) {
     const Slab *slab = &tally->slab;
     const Ranks ranks = slab->ranks;
-    MPI_Request *sends = NEW(MPI_Request, slab->planes);
+    MPI_Request *sends = NEW(MPI_Request, slab->side);
     int n_sends = 0;
-    for (int x = 0; x < slab->planes; x++)
+    for (int x = 0; x < slab->side; x++)
         if (tally->plane[x] && x / slab->block != ranks.rank)
             MPI_Isend(tally->plane[x], slab->area, MPI_INT32_T, x / slab->block, x, ranks.comm,
                       &sends[n_sends++]);

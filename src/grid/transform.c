@@ -2,15 +2,18 @@
 
 #include "dawn21/base/memory.h"
 
+#include <limits.h>
+#include <math.h>
 #include <string.h>
 
-Transform *transform_create(Grid *grid, int planes, int side, int highest) {
+Transform *transform_create(Grid *grid, int side, int highest) {
     Transform *transform = NEW(Transform, 1);
     transform->grid = grid;
-    transform->slab = slab_of(grid->slab.ranks, planes, side);
-    transform->rows_x = rows_up_to(highest < planes / 2 ? highest : planes / 2);
+    transform->axis = grid_axis(grid, side);
+    transform->slab = slab_of(grid->slab.ranks, side);
     transform->rows = rows_up_to(highest < side / 2 ? highest : side / 2);
     transform->stride = padded(transform->rows);
+    transform->cut = INT_MAX;
     transform->exchange = exchange_create(transform);
     return transform;
 }
@@ -22,20 +25,33 @@ void transform_destroy(Transform *transform) {
     free(transform);
 }
 
+/* The rows along one axis that lie inside the cut, at these rows of the other two. */
+static int rows_inside(const Transform *transform, int row_a, int row_b) {
+    const int room = transform->cut - (row_a / 2) * (row_a / 2) - (row_b / 2) * (row_b / 2);
+    const int rows = room < 0 ? 0 : rows_up_to((int)sqrt(room));
+    return rows < transform->rows ? rows : transform->rows;
+}
+
+/* Work is pruned in blocks of 4 z rows and LANES y rows, each judged by its corner nearest to k = 0. */
+static int width_inside(const Transform *transform, int row_z) {
+    return padded(rows_inside(transform, row_z / 4 * 4, 0));
+}
+
 void transform_put_sheet(Transform *transform, int step, const float *sheet) {
-    if (transform->row_of_step[step] >= 0)
-        axis_to_points(grid_axis(transform->grid, transform->slab.planes), transform->rows_x,
-                       transform->stride, (Columns){(float *)sheet, transform->stride},
-                       exchange_sheet(transform->exchange, step));
+    const int row_z = transform->row_of_step[step], width = row_z < 0 ? 0 : width_inside(transform, row_z);
+    const Columns from = {(float *)sheet, transform->stride}, to = exchange_sheet(transform->exchange, step);
+    for (int first = 0; first < width; first += 4 * LANES)
+        axis_to_points(transform->axis, rows_inside(transform, row_z / 4 * 4, first),
+                       width - first < 4 * LANES ? width - first : 4 * LANES, columns_from(from, first),
+                       columns_from(to, first));
     exchange_send(transform->exchange, step);
 }
 
 void transform_take_sheet(Transform *transform, int step, float *sheet) {
     exchange_fetch(transform->exchange, step);
     if (transform->row_of_step[step] >= 0)
-        axis_to_coefficients(grid_axis(transform->grid, transform->slab.planes), transform->rows_x,
-                             transform->stride, exchange_sheet(transform->exchange, step),
-                             (Columns){sheet, transform->stride});
+        axis_to_coefficients(transform->axis, transform->rows, transform->stride,
+                             exchange_sheet(transform->exchange, step), (Columns){sheet, transform->stride});
 }
 
 /* Rows are short, so a call to memcpy would cost more than the copy. */
@@ -43,87 +59,79 @@ static inline void copy_row(float *to, const float *from, int n) {
     for (int i = 0; i < n; i += LANES) memcpy(to + i, from + i, LANES * sizeof(float));
 }
 
-void transform_load(const Transform *transform, int x, float *coefficients) {
-    for (int row = 0; row < transform->rows; row++)
-        copy_row(coefficients + row * transform->stride, exchange_plane_row(transform->exchange, x, row),
-                 transform->stride);
-}
-
-void transform_store(Transform *transform, int x, const float *coefficients) {
-    for (int row = 0; row < transform->rows; row++)
-        copy_row(exchange_plane_row(transform->exchange, x, row), coefficients + row * transform->stride,
-                 transform->stride);
-}
-
-/* Interleaves the two halves of a tile. Four such shuffles transpose it, all in vector registers. */
-static inline void shuffle(const float *restrict from, float *restrict to) {
-    enum { HALF = LANES * LANES / 2 };
-#pragma omp simd
-    for (int i = 0; i < HALF; i++) to[2 * i] = from[i], to[2 * i + 1] = from[HALF + i];
-}
-
-/* From [height][width] to [width][height], both multiples of LANES. */
-static void transpose(const float *from, int height, int width, float *to) {
-    for (int i = 0; i < height; i += LANES) {
-        for (int j = 0; j < width; j += LANES) {
-            float a[LANES * LANES], b[LANES * LANES];
-            for (int k = 0; k < LANES; k++)
-                copy_row(a + k * LANES, from + (size_t)(i + k) * width + j, LANES);
-            shuffle(a, b), shuffle(b, a), shuffle(a, b), shuffle(b, a);
-            for (int k = 0; k < LANES; k++) copy_row(to + (size_t)(j + k) * height + i, a + k * LANES, LANES);
-        }
-    }
-}
-
-/* From coefficients in the grid's first scratch plane. */
-static void scratch_to_plane(Transform *transform, float *plane) {
-    const int side = transform->slab.side, rows = transform->rows, stride = transform->stride;
-    Axis *axis = grid_axis(transform->grid, side);
-    float *first = transform->grid->scratch[0], *second = transform->grid->scratch[1];
-    axis_to_points(axis, rows, stride, (Columns){first, stride}, (Columns){second, stride});
-    transpose(second, padded(side), stride, first);
-    axis_to_points(axis, rows, side, (Columns){first, padded(side)}, (Columns){plane, side});
-}
-
-void transform_take_plane(Transform *transform, int x, float *plane) {
-    transform_load(transform, x, transform->grid->scratch[0]);
-    scratch_to_plane(transform, plane);
-}
-
-void transform_put_plane(Transform *transform, int x, const float *plane) {
-    const int side = transform->slab.side, rows = transform->rows, stride = transform->stride;
-    Axis *axis = grid_axis(transform->grid, side);
-    float *first = transform->grid->scratch[0], *second = transform->grid->scratch[1];
-    axis_to_coefficients(axis, rows, side, (Columns){(float *)plane, side}, (Columns){first, padded(side)});
-    memset(first + rows * padded(side), 0, (stride - rows) * padded(side) * sizeof(float));
-    transpose(first, stride, padded(side), second);
-    axis_to_coefficients(axis, rows, stride, (Columns){second, stride}, (Columns){first, stride});
-    transform_store(transform, x, first);
-}
-
 static float derivative_factor(int row, int order, float fundamental) {
     const float k = fundamental * row_derivative(row);
     return order == 0 ? 1 : order == 1 ? k : -k * k;
 }
 
-void transform_derivative(Transform *transform, const float *coefficients, int order_y, int order_z,
-                          float *plane) {
+/* A first derivative swaps each cosine's row with its sine's. */
+static void load_derivative(const Transform *transform, int x, Orders order, float *coefficients) {
     const int stride = transform->stride;
     const float fundamental = transform->grid->fundamental;
     float along_y[stride];
-    for (int j = 0; j < stride; j++) along_y[j] = derivative_factor(j, order_y, fundamental);
+    for (int j = 0; j < stride; j++) along_y[j] = derivative_factor(j, order.y, fundamental);
     for (int row = 0; row < transform->rows; row++) {
-        const float *from = coefficients + (row ^ order_z % 2) * stride;
-        float *to = transform->grid->scratch[0] + row * stride;
-        const float along_z = derivative_factor(row, order_z, fundamental);
-        if (order_y % 2) {
+        const float *from = exchange_plane_row(transform->exchange, x, row ^ order.z % 2);
+        float *to = coefficients + row * stride;
+        const float along_z = derivative_factor(row, order.z, fundamental);
+        const size_t width = width_inside(transform, row);
+        if (order.y % 2) {
 #pragma omp simd
-            for (int j = 0; j < stride; j += 2)
+            for (size_t j = 0; j < width; j += 2)
                 to[j] = along_z * along_y[j] * from[j + 1], to[j + 1] = along_z * along_y[j + 1] * from[j];
         } else {
 #pragma omp simd
-            for (int j = 0; j < stride; j++) to[j] = along_z * along_y[j] * from[j];
+            for (size_t j = 0; j < width; j++) to[j] = along_z * along_y[j] * from[j];
         }
     }
-    scratch_to_plane(transform, plane);
+}
+
+void transform_open_plane(Transform *transform, int x, Orders derivative, float *half) {
+    const int stride = transform->stride;
+    float *coefficients = transform->grid->scratch[0];
+    if (derivative.y || derivative.z) {
+        load_derivative(transform, x, derivative, coefficients);
+    } else {
+        for (int row = 0; row < transform->rows; row += 4) {
+            const int width = width_inside(transform, row);
+            for (int i = row; i < row + 4; i++)
+                copy_row(coefficients + i * stride, exchange_plane_row(transform->exchange, x, i), width);
+        }
+    }
+    for (int first = 0; first < width_inside(transform, 0); first += LANES)
+        axis_to_points(transform->axis, rows_inside(transform, first, 0), LANES,
+                       (Columns){coefficients + first, stride}, (Columns){half + first, stride});
+}
+
+void transform_take_strip(Transform *transform, const float *half, int first, int width, Columns strip) {
+    const Columns coefficients = {transform->grid->scratch[0], LANES};
+    const int rows = rows_inside(transform, 0, 0);
+    transpose_tiles(LANES, padded(rows),
+                    (Columns){(float *)half + first * transform->stride, transform->stride}, coefficients);
+    axis_to_points(transform->axis, rows, width < LANES ? width : LANES, coefficients, strip);
+}
+
+void transform_take_derivative(Transform *transform, int x, Orders derivative, float *plane) {
+    const int side = transform->slab.side, rows = rows_inside(transform, 0, 0);
+    const Columns half = {transform->grid->scratch[1], transform->stride},
+                  coefficients = {transform->grid->scratch[0], padded(side)};
+    transform_open_plane(transform, x, derivative, half.at);
+    transpose_tiles(padded(side), padded(rows), half, coefficients);
+    axis_to_points(transform->axis, rows, side, coefficients, (Columns){plane, side});
+}
+
+void transform_take_plane(Transform *transform, int x, float *plane) {
+    transform_take_derivative(transform, x, (Orders){0}, plane);
+}
+
+void transform_put_plane(Transform *transform, int x, const float *plane) {
+    const int side = transform->slab.side, rows = transform->rows, stride = transform->stride;
+    float *first = transform->grid->scratch[0], *second = transform->grid->scratch[1];
+    axis_to_coefficients(transform->axis, rows, side, (Columns){(float *)plane, side},
+                         (Columns){first, padded(side)});
+    memset(first + rows * padded(side), 0, (stride - rows) * padded(side) * sizeof(float));
+    transpose_tiles(stride, padded(side), (Columns){first, padded(side)}, (Columns){second, stride});
+    axis_to_coefficients(transform->axis, rows, stride, (Columns){second, stride}, (Columns){first, stride});
+    for (int row = 0; row < rows; row++)
+        copy_row(exchange_plane_row(transform->exchange, x, row), first + row * stride, stride);
 }

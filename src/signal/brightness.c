@@ -24,7 +24,6 @@ struct Brightness {
     Grid *grid;
     Filter potential;       /* 1 / k^2 [Mpc^2] */
     float *buffer[BUFFERS]; /* a plane each. The first hold the stretch and its margins, row after row */
-    float *coefficients;
     size_t room;
     float *load, *shift, *shifted; /* with margins that may wrap around the box */
     /* Of this snapshot: */
@@ -37,10 +36,10 @@ struct Brightness {
 
 Brightness *brightness_create(const SignalConfig *config, Grid *grid) {
     Brightness *brightness = NEW(Brightness, 1);
-    const int cut = filter_none(grid->cells).cut, rows = padded(rows_up_to(grid->cells / 2));
+    const int cut = filter_none(grid->cells).cut;
     float *potential = NEW(float, cut + 1);
     for (int m2 = 1; m2 <= cut; m2++) potential[m2] = 1 / (m2 * grid->fundamental * grid->fundamental);
-    *brightness = (Brightness){config, grid, {cut, potential}, .coefficients = NEW(float, rows *rows)};
+    *brightness = (Brightness){config, grid, .potential = {cut, potential}};
     for (Buffer b = 0; b < BUFFERS; b++) brightness->buffer[b] = NEW(float, grid->slab.area + LANES);
     return brightness;
 }
@@ -48,7 +47,6 @@ Brightness *brightness_create(const SignalConfig *config, Grid *grid) {
 void brightness_destroy(Brightness *brightness) {
     for (Buffer b = 0; b < BUFFERS; b++) free(brightness->buffer[b]);
     free((float *)brightness->potential.table);
-    free(brightness->coefficients);
     free(brightness->load);
     free(brightness);
 }
@@ -132,8 +130,7 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
     const int n = brightness->grid->cells;
     const size_t area = brightness->grid->slab.area;
     float **buffer = brightness->buffer;
-    transform_load(brightness->velocity, x, brightness->coefficients);
-    transform_derivative(brightness->velocity, brightness->coefficients, 0, 1, buffer[SHIFT]);
+    transform_take_derivative(brightness->velocity, x, (Orders){0, 1}, buffer[SHIFT]);
     const double largest = largest_magnitude(range_of(buffer[SHIFT], area)) * brightness->growth_rate * n /
                            brightness->grid->length;
     const int margin = 1 + shift_reach(fmin(largest, 10 * n));
@@ -145,7 +142,7 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
                              [NEUTRAL] = neutral};
     for (Buffer b = DENSITY; b <= NEUTRAL; b++)
         cut_rows(fields[b], n, n, loaded.first, loaded.count, buffer[b]);
-    transform_derivative(brightness->velocity, brightness->coefficients, 0, 2, buffer[WHOLE]);
+    transform_take_derivative(brightness->velocity, x, (Orders){0, 2}, buffer[WHOLE]);
     cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count, buffer[GRADIENT]);
     for (Buffer b = XRAYS; b <= STARLIGHT; b++) {
         background_ln_pattern(brightness->background, b == XRAYS ? PATTERN_HEATING : PATTERN_STARLIGHT,

@@ -8,7 +8,7 @@ Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint6
                         Error *err) {
     InitialField *initial = initial_field_create(config, grid, seed, err);
     if (!initial) return NULL;
-    Particles particles = particles_create(grid, initial);
+    Particles particles = particles_create(grid, initial, config->physics.tidal_refinement);
     initial_field_destroy(initial);
     lap(watch, STAGE_PARTICLES);
 

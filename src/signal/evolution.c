@@ -38,7 +38,7 @@ static void universe_start(Universe *u, const Tables *tables, const Density *den
     u->brightness = brightness_create(config, grid);
     u->cone = cone_create(&tables->geometry, slab, sink);
     u->modes = (DensityModes){0, spectrum_create(grid, grid->cells / 2),
-                              transform_create(grid, grid->cells, grid->cells, grid->cells / 2),
+                              transform_create(grid, grid->cells, grid->cells / 2),
                               NEW(float, slab->block * slab->area)};
     u->mean_electrons = primordial_electrons(tables->geometry.snapshot_redshift[0]);
     /* Vectors may read a little past a plane's end. */
@@ -122,6 +122,7 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
         recombine(u->tables->recombination, z, seconds, area, gas.density, u->ln_gamma, recombinations);
         u->plane_sums[MEAN_NEUTRAL][x] = sum_of(u->neutral, area);
         lap(u->watch, STAGE_IONISATION);
+        if (!u->sink.gas_fields && !u->sink.full_histories && u->plane_sums[MEAN_NEUTRAL][x] == 0) continue;
         if (stretch.count == 0) continue;
 
         const Seen seen = brightness_plane(u->brightness, x, stretch, gas, u->neutral);

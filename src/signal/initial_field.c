@@ -6,17 +6,18 @@
 #include "dawn21/store/datafile.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char DATASET[] = "/initial_density";
 static const double LARGEST_DENSITY = 200; /* a particle's mass must stay positive */
 
 struct InitialField {
     int side, rows, stride;
+    float *sheet;
+    Transform *from_file; /* NULL for a random field, which has the rest */
+    int steps, *row_of_step;
     uint64_t key;
     float *amplitude;  /* sqrt(P / volume), by m2 */
     float *row_factor; /* the rms of a row's coefficient, for unit amplitude */
-    Spectrum stored;   /* of a field from a file */
 };
 
 static void tabulate_amplitudes(InitialField *field, const Cosmology *cosmo, const Grid *grid) {
@@ -53,10 +54,10 @@ bool initial_field_check(const BoxConfig *box, Error *err) {
     return file != NULL;
 }
 
-static bool read_comb(const DataFile *file, int comb, Transform *transform, float *plane, Error *err) {
+static bool read_planes(const DataFile *file, Transform *transform, float *plane, Error *err) {
     const Slab *slab = &transform->slab;
     for (int x = 0; x < slab->count; x++) {
-        const size_t start[] = {FINE * (slab->first + x) + comb, 0, 0}, side = slab->side;
+        const size_t start[] = {slab->first + x, 0, 0}, side = slab->side;
         if (!dataset_read_block(file, DATASET, VALUE_FLOAT, start, SHAPE(1, side, side), plane, err))
             return false;
         for (size_t i = 0; i < slab->area; i++)
@@ -69,29 +70,11 @@ static bool read_comb(const DataFile *file, int comb, Transform *transform, floa
 }
 
 static bool read_field(InitialField *field, const BoxConfig *box, Grid *grid, Error *err) {
-    const size_t size = (size_t)field->rows * field->stride;
-    Transform *transform = transform_create(grid, grid->cells, field->side, field->side / 2);
-    float *sheet = NEW(float, size), *share = NEW(float, size);
-    field->stored = spectrum_create(grid, field->side / 2);
+    field->from_file = transform_create(grid, field->side, field->side / 2);
     DataFile *file = open_field(box, err);
-    bool ok = true;
-    for (int comb = 0; ok && comb < FINE; comb++) {
-        ok = ranks_agree(grid->slab.ranks, file && read_comb(file, comb, transform, sheet, err), err);
-        Fold fold = fold_create(grid->cells, comb);
-        for (int step = 0; ok && step < transform->steps; step++) {
-            const int row_z = transform->row_of_step[step];
-            transform_take_sheet(transform, step, sheet);
-            if (row_z < 0) continue;
-            unfold_sheet(&fold, sheet, share);
-            for (size_t i = 0; i < size; i++) field->stored.sheet[row_z][i] += share[i];
-        }
-        fold_destroy(&fold);
-    }
+    const bool ok = file && read_planes(file, field->from_file, field->sheet, err);
     datafile_close(file);
-    free(share);
-    free(sheet);
-    transform_destroy(transform);
-    return ok;
+    return ranks_agree(grid->slab.ranks, ok, err);
 }
 
 InitialField *initial_field_create(const SignalConfig *config, Grid *grid, uint64_t seed, Error *err) {
@@ -99,35 +82,45 @@ InitialField *initial_field_create(const SignalConfig *config, Grid *grid, uint6
     field->side = FINE * grid->cells;
     field->rows = rows_up_to(field->side / 2);
     field->stride = padded(field->rows);
-    field->key = seed_derive(seed, "initial field", 0);
-    if (!*config->box.initial_density) {
-        tabulate_amplitudes(field, &config->cosmology, grid);
-    } else if (!read_field(field, &config->box, grid, err)) {
+    field->sheet = NEW(float, (size_t)field->rows * field->stride);
+    if (*config->box.initial_density) {
+        if (read_field(field, &config->box, grid, err)) return field;
         initial_field_destroy(field);
         return NULL;
     }
+    field->key = seed_derive(seed, "initial field", 0);
+    field->row_of_step = NEW(int, field->rows);
+    field->steps = grid_deal_rows(grid, field->rows, field->rows, field->row_of_step);
+    tabulate_amplitudes(field, &config->cosmology, grid);
     return field;
 }
 
 void initial_field_destroy(InitialField *field) {
-    free(field->amplitude);
-    free(field->row_factor);
-    spectrum_destroy(&field->stored);
+    transform_destroy(field->from_file);
+    free(field->sheet), free(field->row_of_step), free(field->amplitude), free(field->row_factor);
     free(field);
 }
 
-void initial_field_sheet(const InitialField *field, int row_z, float *sheet) {
-    const int stride = field->stride;
-    if (field->stored.sheet) {
-        memcpy(sheet, field->stored.sheet[row_z], (size_t)field->rows * stride * sizeof(float));
-        return;
-    }
+static void draw_sheet(const InitialField *field, int row_z, Columns sheet) {
     for (int row_x = 0; row_x < field->rows; row_x++) {
-        float *line = sheet + row_x * stride;
+        float *line = sheet.at + row_x * sheet.stride;
         const float factor = field->row_factor[row_z] * field->row_factor[row_x];
-        random_normals(field->key, row_z, row_x, stride, line);
-        for (int j = 0; j < stride; j++) line[j] *= factor * field->row_factor[j];
+        random_normals(field->key, row_z, row_x, sheet.stride, line);
+        for (size_t j = 0; j < sheet.stride; j++) line[j] *= factor * field->row_factor[j];
     }
-    filter_sheet((Filter){filter_none(field->side).cut, field->amplitude}, row_z, field->rows,
-                 (Columns){sheet, stride}, (Columns){sheet, stride});
+    filter_sheet((Filter){filter_none(field->side).cut, field->amplitude}, row_z, field->rows, sheet, sheet);
+}
+
+int initial_field_steps(const InitialField *field) {
+    return field->from_file ? field->from_file->steps : field->steps;
+}
+
+int initial_field_step(InitialField *field, int step, Columns *sheet) {
+    *sheet = (Columns){field->sheet, field->stride};
+    if (field->from_file) {
+        transform_take_sheet(field->from_file, step, field->sheet);
+        return field->from_file->row_of_step[step];
+    }
+    if (field->row_of_step[step] >= 0) draw_sheet(field, field->row_of_step[step], *sheet);
+    return field->row_of_step[step];
 }

@@ -13,15 +13,22 @@ double key_redshift(const Keys *keys, int key) {
     return expm1(keys->ln_first + key * keys->ln_step);
 }
 
-Blend keys_blend(const Keys *keys, double z) {
-    const double place = (log1p(z) - keys->ln_first) / keys->ln_step;
-    Blend blend = {.first = (int)fmin(fmax(place - 1, 0), keys->count - BLEND_KEYS)};
-    for (int i = 0; i < BLEND_KEYS; i++) { /* Lagrange's formula */
+Blend blend_of_nodes(const double *nodes, int count, double place) {
+    Blend blend = {0};
+    while (blend.first + BLEND_KEYS < count && nodes[blend.first + BLEND_KEYS / 2] <= place) blend.first++;
+    nodes += blend.first;
+    for (int i = 0; i < BLEND_KEYS; i++) {
         blend.weight[i] = 1;
         for (int j = 0; j < BLEND_KEYS; j++)
-            if (j != i) blend.weight[i] *= (place - blend.first - j) / (i - j);
+            if (j != i) blend.weight[i] *= (place - nodes[j]) / (nodes[i] - nodes[j]);
     }
     return blend;
+}
+
+Blend keys_blend(const Keys *keys, double z) {
+    double nodes[keys->count];
+    for (int key = 0; key < keys->count; key++) nodes[key] = key;
+    return blend_of_nodes(nodes, keys->count, (log1p(z) - keys->ln_first) / keys->ln_step);
 }
 
 double key_last_use(const Keys *keys, int key) {

@@ -1,139 +1,125 @@
-/* The tidal tensor needs the fine grid, 27 times the size of any other field. So it is made one comb at a
- * time (fold.h), and only d0, psi = d0 / k^2 and d psi / dx pass through memory: the derivatives along y and
- * z are taken plane by plane. */
+/* One pass over the initial field's sheets gives the masses and U, by folding, and the potential psi = d0 /
+ * k^2 on the tidal grid. Only d0, psi and d psi / dx are kept there: derivatives along y and z are taken
+ * plane by plane. */
 #include "dawn21/signal/particles.h"
 
 #include "dawn21/base/memory.h"
 #include "dawn21/base/vector_math.h"
 #include "dawn21/cosmo/matter_power.h"
+#include "dawn21/grid/fold.h"
 
 typedef struct {
     Grid *grid;
-    const InitialField *field;
-    Fold sampled;              /* comb 0 */
     Filter potential;          /* 1 / k^2 [Mpc^2] */
     Filter smoothed_potential; /* W(k R_cell) / k^2, scaled so that the gradient comes out in cells */
-    float *buffer[4];          /* a fine sheet or plane each */
+    Transform *density, *psi, *psi_dx;
+    float *buffer[3]; /* a sheet or a plane of the tidal grid each */
 } Work;
 
-typedef struct {
-    Transform *density, *potential, *potential_dx;
-} Comb;
+typedef struct { /* of a field with modes up to some highest, sampled at the cells' corners */
+    Fold plain, derivative;
+    Spectrum along[3];
+} Gradient;
 
-static void filter_fine_sheet(const Work *work, Filter filter, int row_z, float *sheet) {
-    const Columns columns = {sheet, work->sampled.stride};
-    filter_sheet(filter, row_z, work->sampled.fine_rows, columns, columns);
+int tidal_side(int cells, double refinement) {
+    const int round_number = 10 * (int)ceil(refinement * cells / 10); /* whose transforms are fast */
+    return round_number < FINE * cells ? round_number : FINE * cells;
+}
+
+static Gradient gradient_create(const Grid *grid, int highest) {
+    Gradient gradient = {fold_create(grid->cells, highest, turn_none),
+                         fold_create(grid->cells, highest, turn_derivative),
+                         {{0}}};
+    for (int a = 0; a < 3; a++) gradient.along[a] = spectrum_create(grid, grid->cells / 2);
+    return gradient;
 }
 
 /* Spoils the sheet. */
-static void add_displacement(const Work *work, int row_z, float *sheet, Spectrum displacement[3]) {
-    filter_fine_sheet(work, work->smoothed_potential, row_z, sheet);
-    fold_gradient(&work->sampled, row_z, sheet, work->buffer[1], displacement);
-}
-
-static void put_sheets(const Work *work, const Fold *fold, Comb comb) {
-    float *fine = work->buffer[0], *sheet = work->buffer[1];
-    for (int step = 0; step < comb.density->steps; step++) {
-        const int row_z = comb.density->row_of_step[step];
-        if (row_z >= 0) {
-            initial_field_sheet(work->field, row_z, fine);
-            fold_sheet(fold, fine, sheet);
-            filter_fine_sheet(work, work->potential, row_z, fine);
-        }
-        transform_put_sheet(comb.density, step, sheet);
-        if (row_z >= 0) fold_sheet(fold, fine, sheet);
-        transform_put_sheet(comb.potential, step, sheet);
-        if (row_z >= 0) fold_sheet_derivative(fold, fine, sheet);
-        transform_put_sheet(comb.potential_dx, step, sheet);
+static void add_displacement(const Work *work, int row_z, Columns sheet, Gradient *gradient) {
+    filter_sheet(work->smoothed_potential, row_z, rows_up_to(gradient->plain.highest), sheet, sheet);
+    for (int a = 0; a < 3; a++) {
+        const Fold *folds[] = {&gradient->plain, &gradient->plain, &gradient->plain};
+        folds[a] = &gradient->derivative;
+        fold_add(work->grid, folds, row_z, sheet, &gradient->along[a]);
     }
 }
 
-static void keep_density(const float *restrict plane, int cells, int fine_x, Particles *particles) {
-    const size_t side = FINE * cells;
-    const Range range = range_of(plane, side * side);
-    const float unit = particles->density_unit[fine_x] = fmax(largest_magnitude(range), 1e-20) / INT8_MAX;
-    const float per_unit = 1 / unit;
-    int32_t rounded[side];
-    for (size_t y = 0; y < side; y++, plane += side) {
-        int8_t *to = particles->density + (fine_x * side + y) * side;
-        for (size_t z = 0; z < (size_t)cells; z++)
-            for (size_t k = 0; k < FINE; k++)
-                rounded[k * cells + z] = (int32_t)rintf(plane[FINE * z + k] * per_unit);
-        for (size_t i = 0; i < side; i++) to[i] = (int8_t)rounded[i];
-    }
+/* Destroys the spectrum. */
+static float *move_to_cells(Spectrum *spectrum, Transform *transform) {
+    float *field = NEW(float, transform->slab.size + LANES);
+    spectrum_to_field(spectrum, filter_none(transform->slab.side), transform, field);
+    spectrum_destroy(spectrum);
+    return field;
 }
 
-/* Turns a plane of d0 into one of d2. */
-static void second_order_plane(const Work *work, Comb comb, int x, float *restrict plane) {
-    const size_t area = comb.density->slab.area;
-    float *restrict a = work->buffer[1], *restrict b = work->buffer[2], *coefficients = work->buffer[3];
-    transform_load(comb.potential, x, coefficients);
-    transform_derivative(comb.potential, coefficients, 2, 0, a);
-    transform_derivative(comb.potential, coefficients, 0, 2, b);
-    for (size_t i = 0; i < area; i++) /* the trace of the tensor is -d0 */
-        plane[i] = a[i] * b[i] - (plane[i] + a[i] + b[i]) * (a[i] + b[i]);
-    transform_derivative(comb.potential, coefficients, 1, 1, a);
-    for (size_t i = 0; i < area; i++) plane[i] -= a[i] * a[i];
-
-    transform_load(comb.potential_dx, x, coefficients);
-    transform_derivative(comb.potential_dx, coefficients, 1, 0, a);
-    transform_derivative(comb.potential_dx, coefficients, 0, 1, b);
-    const float fundamental2 = work->grid->fundamental * work->grid->fundamental;
-    for (size_t i = 0; i < area; i++) plane[i] -= fundamental2 * (a[i] * a[i] + b[i] * b[i]);
-}
-
-static void add_second_order(const Work *work, Particles *particles, Spectrum displacement[3]) {
-    const int cells = work->grid->cells, side = FINE * cells;
-    const Comb comb = {transform_create(work->grid, cells, side, side / 2),
-                       transform_create(work->grid, cells, side, side / 2),
-                       transform_create(work->grid, cells, side, side / 2)};
-    float *fine = work->buffer[0], *sheet = work->buffer[1];
-    for (int offset = 0; offset < FINE; offset++) {
-        Fold fold = fold_create(cells, offset);
-        put_sheets(work, &fold, comb);
-        for (int x = 0; x < comb.density->slab.count; x++) {
-            transform_take_plane(comb.density, x, fine);
-            keep_density(fine, cells, FINE * x + offset, particles);
-            second_order_plane(work, comb, x, fine);
-            transform_put_plane(comb.density, x, fine);
-        }
-        for (int step = 0; step < comb.density->steps; step++) {
-            const int row_z = comb.density->row_of_step[step];
-            transform_take_sheet(comb.density, step, sheet);
-            if (row_z < 0) continue;
-            unfold_sheet(&fold, sheet, fine);
-            add_displacement(work, row_z, fine, displacement);
-        }
-        fold_destroy(&fold);
-    }
-    transform_destroy(comb.density);
-    transform_destroy(comb.potential);
-    transform_destroy(comb.potential_dx);
-}
-
-static void add_first_order(const Work *work, Spectrum displacement[3]) {
-    for (int row_z = 0; row_z < work->sampled.fine_rows; row_z++) {
-        if (grid_row_owner(work->grid, row_z) != work->grid->slab.ranks.rank) continue;
-        initial_field_sheet(work->field, row_z, work->buffer[0]);
-        add_displacement(work, row_z, work->buffer[0], displacement);
-    }
-}
-
-/* Destroys the spectra, and returns the largest magnitude. */
-static double move_to_cells(Grid *grid, Spectrum spectra[3], float *fields[3]) {
-    Transform *transform = transform_create(grid, grid->cells, grid->cells, grid->cells / 2);
+/* Destroys the gradient, and returns its largest magnitude. */
+static double gradient_to_cells(Gradient *gradient, Transform *transform, float *fields[3]) {
     double largest = 0;
     for (int a = 0; a < 3; a++) {
-        fields[a] = NEW(float, grid->slab.size + LANES);
-        spectrum_to_field(&spectra[a], filter_none(grid->cells), transform, fields[a]);
-        spectrum_destroy(&spectra[a]);
-        largest = fmax(largest, largest_magnitude(slab_range(&grid->slab, fields[a])));
+        fields[a] = move_to_cells(&gradient->along[a], transform);
+        largest = fmax(largest, largest_magnitude(slab_range(&transform->slab, fields[a])));
     }
-    transform_destroy(transform);
+    fold_destroy(&gradient->plain), fold_destroy(&gradient->derivative);
     return largest;
 }
 
-Particles particles_create(Grid *grid, const InitialField *field) {
+/* Along an axis, a cell collects the fine points around its middle one with weights (1, 2, 3, 2, 1) / 9. From
+ * cells of equal particles it collects (1, 7, 1) / 9, and dividing by that makes the two deposits agree. */
+static Turn turn_to_cell_mass(int m, int cells) {
+    const double phase = 2 * M_PI * m / (FINE * cells);
+    const double factor = (3 + 4 * cos(phase) + 2 * cos(2 * phase)) / (7 + 2 * cos(FINE * phase));
+    return (Turn){factor * cos(phase), factor * sin(phase)};
+}
+
+static void put_tidal_sheets(const Work *work, int step, Columns fine) {
+    const int row_z = work->psi->row_of_step[step], rows = work->psi->rows, stride = work->psi->stride;
+    float *density = work->buffer[0], *psi = work->buffer[1], *psi_dx = work->buffer[2];
+    if (row_z >= 0) {
+        filter_sheet((Filter){.cut = work->potential.cut}, row_z, rows, fine, (Columns){density, stride});
+        filter_sheet(work->potential, row_z, rows, fine, (Columns){psi, stride});
+        for (int row = 0; row < rows; row++) {
+            const float k = work->grid->fundamental * row_derivative(row);
+            for (int j = 0; j < stride; j++) psi_dx[row * stride + j] = k * psi[(row ^ 1) * stride + j];
+        }
+    }
+    transform_put_sheet(work->density, step, density);
+    transform_put_sheet(work->psi, step, psi);
+    transform_put_sheet(work->psi_dx, step, psi_dx);
+}
+
+static void read_initial_field(const Work *work, InitialField *field, Spectrum *masses,
+                               Gradient *first_order) {
+    Fold to_mass = fold_create(work->grid->cells, first_order->plain.highest, turn_to_cell_mass);
+    const int steps = initial_field_steps(field);
+    Columns sheet = {0};
+    for (int step = 0; step < steps || step < work->psi->steps; step++) {
+        const int row_z = step < steps ? initial_field_step(field, step, &sheet) : -1;
+        if (step < work->psi->steps) put_tidal_sheets(work, step, sheet);
+        if (row_z < 0) continue;
+        fold_add(work->grid, (const Fold *[]){&to_mass, &to_mass, &to_mass}, row_z, sheet, masses);
+        add_displacement(work, row_z, sheet, first_order);
+    }
+    fold_destroy(&to_mass);
+}
+
+/* Replaces a plane of d0 with one of d2. */
+static void second_order_plane(const Work *work, int x) {
+    const size_t area = work->density->slab.area;
+    float *restrict plane = work->buffer[0], *restrict a = work->buffer[1], *restrict b = work->buffer[2];
+    transform_take_plane(work->density, x, plane);
+    transform_take_derivative(work->psi, x, (Orders){2, 0}, a);
+    transform_take_derivative(work->psi, x, (Orders){0, 2}, b);
+    for (size_t i = 0; i < area; i++) /* the trace of the tensor is -d0 */
+        plane[i] = a[i] * b[i] - (plane[i] + a[i] + b[i]) * (a[i] + b[i]);
+    transform_take_derivative(work->psi, x, (Orders){1, 1}, a);
+    for (size_t i = 0; i < area; i++) plane[i] -= a[i] * a[i];
+    transform_take_derivative(work->psi_dx, x, (Orders){1, 0}, a);
+    transform_take_derivative(work->psi_dx, x, (Orders){0, 1}, b);
+    for (size_t i = 0; i < area; i++) plane[i] -= a[i] * a[i] + b[i] * b[i];
+    transform_put_plane(work->density, x, plane);
+}
+
+static Work work_create(Grid *grid, int side) {
     const int cut = filter_none(FINE * grid->cells).cut;
     const double cell = grid->length / grid->cells;
     float *potential = NEW(float, cut + 1), *smoothed = NEW(float, cut + 1);
@@ -142,29 +128,49 @@ Particles particles_create(Grid *grid, const InitialField *field) {
         potential[m2] = 1 / (k * k);
         smoothed[m2] = top_hat(k * CELL_RADIUS * cell) / (k * k) * grid->fundamental / cell;
     }
-    Work work = {grid, field, fold_create(grid->cells, 0), {cut, potential}, {cut, smoothed}, {0}};
+    Work work = {grid,
+                 {side * side / 4 - 1, potential},
+                 {cut, smoothed},
+                 transform_create(grid, side, side / 2),
+                 transform_create(grid, side, side / 2),
+                 transform_create(grid, side, side / 2),
+                 {0}};
+    /* Keeping a sphere of modes, and not the cube, spares d2 most of its aliases. */
+    work.density->cut = work.psi->cut = work.psi_dx->cut = work.potential.cut;
     for (size_t i = 0; i < COUNT_OF(work.buffer); i++)
-        work.buffer[i] = NEW(float, (size_t)work.sampled.fine_rows *work.sampled.stride);
+        work.buffer[i] = NEW(float, (size_t)work.psi->rows *work.psi->stride);
+    return work;
+}
 
-    Particles particles = {.density = NEW(int8_t, FINE * FINE * FINE * grid->slab.size + LANES),
-                           .density_unit = NEW(float, FINE * grid->slab.count)};
-    Spectrum spectra[3];
-    for (int a = 0; a < 3; a++) spectra[a] = spectrum_create(grid, grid->cells / 2);
-    add_second_order(&work, &particles, spectra);
-    particles.largest_second_order = move_to_cells(grid, spectra, particles.second_order);
-    for (int a = 0; a < 3; a++) spectra[a] = spectrum_create(grid, grid->cells / 2);
-    add_first_order(&work, spectra);
-    particles.largest_first_order = move_to_cells(grid, spectra, particles.first_order);
+Particles particles_create(Grid *grid, InitialField *field, double refinement) {
+    const int side = tidal_side(grid->cells, refinement);
+    const Work work = work_create(grid, side);
+    Spectrum masses = spectrum_create(grid, grid->cells / 2);
+    Gradient first_order = gradient_create(grid, FINE * grid->cells / 2);
+    read_initial_field(&work, field, &masses, &first_order);
+    for (int x = 0; x < work.density->slab.count; x++) second_order_plane(&work, x);
+    transform_destroy(work.psi), transform_destroy(work.psi_dx);
 
+    Gradient second_order = gradient_create(grid, side / 2);
+    for (int step = 0; step < work.density->steps; step++) {
+        const int row_z = work.density->row_of_step[step];
+        transform_take_sheet(work.density, step, work.buffer[0]);
+        if (row_z >= 0)
+            add_displacement(&work, row_z, (Columns){work.buffer[0], work.density->stride}, &second_order);
+    }
+    transform_destroy(work.density);
     for (size_t i = 0; i < COUNT_OF(work.buffer); i++) free(work.buffer[i]);
-    fold_destroy(&work.sampled);
-    free(smoothed);
-    free(potential);
+    free((float *)work.potential.table), free((float *)work.smoothed_potential.table);
+
+    Transform *transform = transform_create(grid, grid->cells, grid->cells / 2);
+    Particles particles = {.density = move_to_cells(&masses, transform)};
+    particles.largest_first_order = gradient_to_cells(&first_order, transform, particles.first_order);
+    particles.largest_second_order = gradient_to_cells(&second_order, transform, particles.second_order);
+    transform_destroy(transform);
     return particles;
 }
 
 void particles_destroy(Particles *particles) {
     for (int a = 0; a < 3; a++) free(particles->first_order[a]), free(particles->second_order[a]);
     free(particles->density);
-    free(particles->density_unit);
 }

@@ -1,7 +1,8 @@
 /* A shell sees the present density, averaged over the sphere of its outer radius and scaled back linearly to
  * its own redshift. With d that density, its star formation is the mean universe's times (1 + d) C(d) / <C>.
  * Large shells are smooth, so each works on the coarsest grid that holds it, and the sum moves up to finer
- * grids as the shells shrink. */
+ * grids as the shells shrink. The field changes smoothly from shell to shell, so only some are computed, as
+ * `nodes`, and the others are cubics between them. */
 #include "dawn21/signal/radiation.h"
 
 #include "dawn21/base/memory.h"
@@ -14,11 +15,12 @@ static const double FIRST_SOURCES = 1e-15; /* the collapsed fraction before whic
 static const double XRAY_BAND_TOP = 2000;  /* [eV]; astro.l_x is the luminosity up to here */
 
 typedef struct {
+    int shell;
     Sphere sphere;
     Filter window;
     int side;                /* of its grid */
     double bias[BLEND_KEYS]; /* <(1 + d) C> / <C>, a ring of keys */
-} ShellWork;
+} Node;
 
 struct Radiation {
     const SignalConfig *config;
@@ -27,7 +29,9 @@ struct Radiation {
     const Sources *sources;
     int count;
     Shell *shells;
-    ShellWork *work;
+    int node_count;
+    Node *nodes;
+    Blend *from_nodes; /* by shell */
     Packed ln_pattern[PATTERNS][BLEND_KEYS];
     float *sum[PATTERNS]; /* on the grid of the shell in hand */
     Spectrum coarse;      /* of a sum on its way to a finer grid */
@@ -46,18 +50,42 @@ static Filter shell_window(const Radiation *radiation, int shell) {
     return window;
 }
 
+/* The innermost shell is unlike the rest, so it is a node that serves itself alone. */
+static void choose_nodes(Radiation *radiation) {
+    const int count = radiation->count,
+              stride = fmin(radiation->config->physics.shell_stride, (count - 2.0) / (BLEND_KEYS - 1));
+    double shell_of[count];
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && i < count - 1 && (i - 1) % stride) continue;
+        const Filter window = shell_window(radiation, i);
+        shell_of[radiation->node_count] = i;
+        radiation->nodes[radiation->node_count++] =
+            (Node){i,
+                   sphere_create(radiation->sources, WEIGHT_STARS, shell_radius(radiation->config, i)),
+                   window,
+                   grid_coarsest_side(radiation->grid, sqrt(window.cut)),
+                   {0}};
+    }
+    radiation->from_nodes[0] = (Blend){0, {1}};
+    for (int i = 1; i < count; i++) {
+        radiation->from_nodes[i] = blend_of_nodes(shell_of + 1, radiation->node_count - 1, i);
+        radiation->from_nodes[i].first++;
+    }
+}
+
 Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table,
                             const Sources *sources) {
     Radiation *radiation = NEW(Radiation, 1);
     const int count = config->physics.shells;
-    *radiation =
-        (Radiation){config, grid, table, sources, count, NEW(Shell, count), .work = NEW(ShellWork, count)};
-    for (int i = 0; i < count; i++) {
-        ShellWork *work = &radiation->work[i];
-        work->sphere = sphere_create(sources, WEIGHT_STARS, shell_radius(config, i));
-        work->window = shell_window(radiation, i);
-        work->side = grid_coarsest_side(grid, sqrt(work->window.cut));
-    }
+    *radiation = (Radiation){config,
+                             grid,
+                             table,
+                             sources,
+                             count,
+                             NEW(Shell, count),
+                             .nodes = NEW(Node, count),
+                             .from_nodes = NEW(Blend, count)};
+    choose_nodes(radiation);
     radiation->coarse = spectrum_create(grid, grid->cells / 2);
     for (Pattern p = 0; p < PATTERNS; p++) radiation->sum[p] = NEW(float, grid->slab.block * grid->slab.area);
     return radiation;
@@ -68,9 +96,10 @@ void radiation_destroy(Radiation *radiation) {
         for (int key = 0; key < BLEND_KEYS; key++) free(radiation->ln_pattern[p][key].values);
         free(radiation->sum[p]);
     }
-    for (int i = 0; i < radiation->count; i++) free((float *)radiation->work[i].window.table);
+    for (int i = 0; i < radiation->node_count; i++) free((float *)radiation->nodes[i].window.table);
     spectrum_destroy(&radiation->coarse);
-    free(radiation->work);
+    free(radiation->nodes);
+    free(radiation->from_nodes);
     free(radiation->shells);
     free(radiation);
 }
@@ -92,9 +121,8 @@ static void add_shell_mean(const Radiation *radiation, const Shell *shell, doubl
 
 /* Moves the sums to a grid of this side, and returns its transform in place of the coarser one. */
 static Transform *refine(Radiation *radiation, const DensityModes *density, Transform *coarser, int side) {
-    Transform *finer = side == radiation->grid->cells
-                           ? density->transform
-                           : transform_create(radiation->grid, side, side, side / 2);
+    Transform *finer = side == radiation->grid->cells ? density->transform
+                                                      : transform_create(radiation->grid, side, side / 2);
     for (Pattern p = 0; p < PATTERNS; p++) {
         if (!coarser) {
             memset(radiation->sum[p], 0, finer->slab.size * sizeof(float));
@@ -119,36 +147,42 @@ static double xrays_at(const Background *background, XrayEffect effect, double e
     return value;
 }
 
-/* Each shell's share in the box mean of each background, before its bias. */
+/* Each node's share in the box mean of each background, before its bias. */
 static void find_shares(Radiation *radiation, double z, double electrons, double shares[][PATTERNS]) {
     double total[PATTERNS] = {0};
+    memset(shares, 0, radiation->node_count * sizeof *shares);
     shells_at(radiation->config, radiation->sources, z, electrons, radiation->shells);
     for (int i = 0; i < radiation->count; i++) {
         Background alone = {.ionised = radiation->table->ionised};
         add_shell_mean(radiation, &radiation->shells[i], z, 1, &alone);
-        shares[i][PATTERN_HEATING] = xrays_at(&alone, XRAY_HEAT, electrons);
-        shares[i][PATTERN_IONISATION] = xrays_at(&alone, XRAY_IONISATION, electrons);
-        shares[i][PATTERN_STARLIGHT] = alone.starlight;
-        for (Pattern p = 0; p < PATTERNS; p++) total[p] += shares[i][p];
+        const double mean[PATTERNS] = {xrays_at(&alone, XRAY_HEAT, electrons),
+                                       xrays_at(&alone, XRAY_IONISATION, electrons), alone.starlight};
+        const Blend *blend = &radiation->from_nodes[i];
+        for (Pattern p = 0; p < PATTERNS; p++) {
+            total[p] += mean[p];
+            for (int k = 0; k < BLEND_KEYS; k++) shares[blend->first + k][p] += blend->weight[k] * mean[p];
+        }
     }
-    for (int i = 0; i < radiation->count; i++)
+    for (int i = 0; i < radiation->node_count; i++)
         for (Pattern p = 0; p < PATTERNS; p++) shares[i][p] /= fmax(total[p], 1e-300);
 }
 
 void radiation_add_key(Radiation *radiation, int key, const DensityModes *density, double electrons) {
-    double shares[radiation->count][PATTERNS], total[PATTERNS] = {0};
+    double shares[radiation->node_count][PATTERNS], total[PATTERNS] = {0};
     find_shares(radiation, density->z, electrons, shares);
     Transform *transform = NULL;
-    for (int i = radiation->count - 1; i >= 0; i--) {
-        ShellWork *work = &radiation->work[i];
-        if (!transform || transform->slab.side != work->side)
-            transform = refine(radiation, density, transform, work->side);
-        const Emission found = emission_find(radiation->sources->cosmo, density, work->window, transform,
-                                             &work->sphere, radiation->shells[i].z);
-        const double bias = work->bias[key % BLEND_KEYS] = found.bias;
+    for (int i = radiation->node_count - 1; i >= 0; i--) {
+        Node *node = &radiation->nodes[i];
+        if (!transform || transform->slab.side != node->side)
+            transform = refine(radiation, density, transform, node->side);
+        const Emission found = emission_find(radiation->sources->cosmo, density, node->window, transform,
+                                             &node->sphere, radiation->shells[node->shell].z);
+        node->bias[key % BLEND_KEYS] = found.bias;
         float factor[PATTERNS];
-        for (Pattern p = 0; p < PATTERNS; p++)
-            factor[p] = bias * shares[i][p] / found.mean, total[p] += bias * shares[i][p];
+        for (Pattern p = 0; p < PATTERNS; p++) {
+            factor[p] = found.bias * shares[i][p] / found.mean;
+            total[p] += found.bias * shares[i][p];
+        }
         float *const *sum = radiation->sum;
         const float *emission = density->field;
 #pragma omp simd
@@ -171,9 +205,13 @@ Background radiation_at(Radiation *radiation, Blend blend, double z, double elec
     for (Pattern p = 0; p < PATTERNS; p++) background.ln_pattern[p] = radiation->ln_pattern[p];
     if (collapsed_fraction(radiation->sources, WEIGHT_IONISING, z) < FIRST_SOURCES) return background;
     shells_at(radiation->config, radiation->sources, z, electrons, radiation->shells);
-    for (int i = 0; i < radiation->count; i++)
-        add_shell_mean(radiation, &radiation->shells[i], z, blend_ring(&blend, radiation->work[i].bias),
-                       &background);
+    for (int i = 0; i < radiation->count; i++) {
+        const Blend *across = &radiation->from_nodes[i];
+        double bias = 0;
+        for (int k = 0; k < BLEND_KEYS; k++)
+            bias += across->weight[k] * blend_ring(&blend, radiation->nodes[across->first + k].bias);
+        add_shell_mean(radiation, &radiation->shells[i], z, bias, &background);
+    }
     return background;
 }
 

@@ -1,7 +1,7 @@
 #include "dawn21/signal/evolution.h"
 
 #include "dawn21/base/memory.h"
-#include "dawn21/grid/fold.h"
+#include "dawn21/signal/initial_field.h"
 #include "dawn21/signal/shot_noise.h"
 
 struct Simulation {

@@ -41,6 +41,9 @@ static inline Columns columns_from(Columns columns, int first) {
     return (Columns){columns.at + first, columns.stride};
 }
 
+/* Swaps rows and columns. `rows` and `width` are multiples of LANES. */
+void transpose_tiles(int rows, int width, Columns from, Columns to);
+
 typedef struct Axis Axis;
 Axis *axis_create(int n);
 void axis_destroy(Axis *axis);

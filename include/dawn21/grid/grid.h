@@ -6,7 +6,7 @@
 
 #define CELL_RADIUS 0.620350491 /* of a sphere with the volume of a unit cube */
 
-enum { GRID_MAX_AXES = 12 };
+enum { GRID_MAX_AXES = 24 };
 
 typedef struct {
     Slab slab; /* of a field at the box's own resolution */
@@ -36,6 +36,10 @@ static inline int alias_of(int m, int n) {
 static inline int grid_row_owner(const Grid *grid, int row) {
     return alias_of(row / 2, grid->cells) % grid->slab.ranks.size;
 }
+
+/* Lists this rank's share of the first `rows` z rows, padded with -1 to `steps` entries. Returns the largest
+ * share of any rank. */
+int grid_deal_rows(const Grid *grid, int rows, int steps, int *row_of_step);
 
 /* The fewest points per side, from a few sizes, that hold modes up to `highest`; at most the box's cells. */
 int grid_coarsest_side(const Grid *grid, double highest);

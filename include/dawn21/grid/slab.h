@@ -8,13 +8,13 @@
 
 typedef struct {
     Ranks ranks;
-    int planes, side;  /* the whole field is [planes][side][side] */
+    int side;          /* the whole field is [side][side][side] */
     int block;         /* planes on every rank but the last few */
     int first, count;  /* this rank's planes */
     size_t area, size; /* cells in a plane, and on this rank */
 } Slab;
 
-Slab slab_of(Ranks ranks, int planes, int side);
+Slab slab_of(Ranks ranks, int side);
 
 /* The rest is collective, and gives the same bits on any number of ranks. */
 
@@ -37,7 +37,7 @@ static inline Range range_union(Range a, Range b) {
 Range slab_range_of_ranks(const Slab *slab, Range here);
 Range slab_range(const Slab *slab, const float *field);
 
-/* Collects a slice across the line of sight, [count][side] here, into [planes][side] on the root. */
+/* Collects a slice across the line of sight, [count][side] here, into [side][side] on the root. */
 void slab_gather_slice(const Slab *slab, const float *part, float *whole);
 
 /* For one plane, or any other run of cells. Not collective. */

@@ -14,15 +14,17 @@ typedef struct Exchange Exchange;
 typedef struct {
     Grid *grid;
     Slab slab;
-    int rows_x, rows; /* along x; along y and z */
+    Axis *axis;
+    int rows;
+    int cut;          /* the sheets put hold no mode with a larger |k|^2, in units of the fundamental */
     int stride;       /* floats between the rows of a sheet, or of a plane's coefficients */
     int steps;        /* of a loop over sheets; the same on every rank */
     int *row_of_step; /* this rank's z row, or -1 where it has none left */
     Exchange *exchange;
 } Transform;
 
-/* For fields of [planes][side][side] points that span the box, and modes up to `highest` along each axis. */
-Transform *transform_create(Grid *grid, int planes, int side, int highest);
+/* For fields of [side][side][side] points that span the box, and modes up to `highest` along each axis. */
+Transform *transform_create(Grid *grid, int side, int highest);
 void transform_destroy(Transform *transform);
 
 /* Collective: every rank calls one of these for every step, in order. An idle step ignores `sheet`. */
@@ -33,14 +35,12 @@ void transform_take_sheet(Transform *transform, int step, float *sheet);
 void transform_take_plane(Transform *transform, int x, float *plane);
 void transform_put_plane(Transform *transform, int x, const float *plane);
 
-/* The same in two steps, through the plane's coefficients [z row][y row], for derivatives along y and z. */
-void transform_load(const Transform *transform, int x, float *coefficients);
-void transform_store(Transform *transform, int x, const float *coefficients);
-/* The plane of (d/dy)^order_y (d/dz)^order_z, in powers of 1/Mpc. Each order is 0, 1 or 2. */
-void transform_derivative(Transform *transform, const float *coefficients, int order_y, int order_z,
-                          float *plane);
-
-/* Floats in a sheet or in a plane's coefficients. */
-static inline size_t transform_sheet_size(const Transform *transform) {
-    return (size_t)transform->rows * transform->stride;
-}
+/* A plane in parts, for work that may not need it all. Opening sums it along z, into `half`, which needs as
+ * much room as a scratch plane. It can take derivatives, in powers of 1/Mpc; each order is 0, 1 or 2. */
+typedef struct {
+    int y, z;
+} Orders;
+void transform_open_plane(Transform *transform, int x, Orders derivative, float *half);
+/* Fills the LANES columns of the plane from z = `first`, a multiple of LANES, but at most `width` of them. */
+void transform_take_strip(Transform *transform, const float *half, int first, int width, Columns strip);
+void transform_take_derivative(Transform *transform, int x, Orders derivative, float *plane);

@@ -1,9 +1,12 @@
-/* initial_field.h: the linear density at z = 0 on the fine grid, as Fourier coefficients, a sheet at a time.
- * A random field is never stored: a sheet is drawn again whenever it is needed. */
+/* initial_field.h: the linear density at z = 0, on a grid three times finer than the box's, as Fourier
+ * coefficients. They come one sheet at a time, so a random field, 27 times the size of any other, is never
+ * stored. */
 #pragma once
 
-#include "dawn21/grid/fold.h"
+#include "dawn21/grid/spectrum.h"
 #include "dawn21/signal/config.h"
+
+enum { FINE = 3 }; /* fine points to a cell's edge */
 
 typedef struct InitialField InitialField;
 
@@ -11,8 +14,10 @@ typedef struct InitialField InitialField;
 InitialField *initial_field_create(const SignalConfig *config, Grid *grid, uint64_t seed, Error *err);
 void initial_field_destroy(InitialField *field);
 
-/* Fills the fine sheet of a z row that this rank owns. */
-void initial_field_sheet(const InitialField *field, int row_z, float *sheet);
+/* Collective. Every rank takes this many steps, in order. Each gives the sheet of its next z row, as a
+ * Transform's steps do, and returns that row, or -1 if it has none left. The caller may change the sheet. */
+int initial_field_steps(const InitialField *field);
+int initial_field_step(InitialField *field, int step, Columns *sheet);
 
 /* Not collective. Whether box.initial_density, if it is set, names a field of the right shape. */
 bool initial_field_check(const BoxConfig *box, Error *err);

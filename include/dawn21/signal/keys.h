@@ -20,6 +20,8 @@ typedef struct {
     double weight[BLEND_KEYS];
 } Blend;
 
+/* Lagrange's weights for a cubic through the nearest of `count` rising nodes. */
+Blend blend_of_nodes(const double *nodes, int count, double place);
 Blend keys_blend(const Keys *keys, double z);
 /* The lowest redshift whose blend has this key. */
 double key_last_use(const Keys *keys, int key);

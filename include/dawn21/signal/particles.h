@@ -1,5 +1,5 @@
-/* particles.h: one particle for each fine cell, moved by second-order Lagrangian perturbation theory
- * (Scoccimarro 1998, appendix D). The 27 particles of a cell share its displacement:
+/* particles.h: 27 particles in each cell, moved by second-order Lagrangian perturbation theory
+ * (Scoccimarro 1998, appendix D). Those of a cell share its mass and its displacement:
  *
  *   mass = 1 + D_i d0        position = start + (D - D_i) U + (3/7) (D^2 - D_i^2) V        D_i = D(z = 300)
  *
@@ -12,11 +12,12 @@
 typedef struct { /* the large arrays end in LANES spare values, so that vectors may read past the last cell */
     float *first_order[3], *second_order[3]; /* U and V along x, y and z [cells], on the grid's slab */
     double largest_first_order, largest_second_order; /* in magnitude, over the box and the axes */
-    /* d0, as [fine x][fine y][fine z mod 3][z]. Eight bits will do, since it changes a mass by only 2%. */
-    int8_t *density;
-    float *density_unit; /* by fine x */
+    float *density; /* d0, averaged so that equal masses in a cell deposit as the fine field's would */
 } Particles;
 
+/* The points per side of the grid on which d2 is formed. */
+int tidal_side(int cells, double refinement);
+
 /* Collective. */
-Particles particles_create(Grid *grid, const InitialField *field);
+Particles particles_create(Grid *grid, InitialField *field, double refinement);
 void particles_destroy(Particles *particles);
