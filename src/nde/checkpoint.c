@@ -1,12 +1,21 @@
 /* The whole state of a fit. Resumed on the same number of ranks, it ends with the same bits. */
 #include "fitting.h"
 
+#include "dawn21/base/output.h"
 #include "dawn21/store/provenance.h"
 
 CheckpointPath checkpoint_path(const Fit *fit) {
     CheckpointPath path;
     snprintf(path.text, sizeof path.text, "%s.checkpoint", fit->path);
     return path;
+}
+
+/* Abandoning a new one also clears away the half-written one that a killed job may have left. */
+void checkpoint_remove(const Fit *fit) {
+    Output output;
+    Error ignored;
+    if (output_begin(&output, checkpoint_path(fit).text, &ignored)) output_end(&output, false, &ignored);
+    remove(checkpoint_path(fit).text);
 }
 
 bool check_same_rows(const Fit *fit, const char *path, uint64_t fingerprint, Error *err) {

@@ -239,7 +239,7 @@ bool fit_run(const Fit *fit, FitResult *result, Error *err) {
         ok = ranks_agree(fit->ranks, !is_root(fit->ranks) || model_save(model, fit->path, fit->settings, err),
                          err);
     }
-    if (ok && is_root(fit->ranks)) remove(checkpoint_path(fit).text);
+    if (ok && is_root(fit->ranks)) checkpoint_remove(fit);
     trainer_free(&fitting.trainer);
     model_free(model);
     return ok;

@@ -24,7 +24,8 @@ typedef struct {
 } CheckpointPath;
 CheckpointPath checkpoint_path(const Fit *fit);
 
-/* Neither is collective. */
+/* None of these is collective. */
+void checkpoint_remove(const Fit *fit);
 bool checkpoint_write(const Fitting *fitting, Error *err);
 bool checkpoint_read(Fitting *fitting, Error *err);
 /* Whether a model or a checkpoint comes from the same rows as the fit. */

@@ -6,6 +6,9 @@
 #include <string.h>
 
 static const float LOG_GAIN_LIMIT = 14;
+/* The means and log gains of a later component are the first one's, plus this times its own outputs. All rows
+ * then teach what the components have in common, and a mixture needs no more of them than one Gaussian. */
+static const float DEPARTURE = 0.1f;
 
 static Lanes *means(const Gaussian *g, size_t k) {
     return g->outputs + g->n_components + k * g->n_data;
@@ -66,11 +69,15 @@ static void destroy(void *self) {
     free(g);
 }
 
-/* Every component starts close to the unit normal, which is how the transformed data are spread. */
+/* Every component starts close to the unit normal, which is how the transformed data are spread. They stand a
+ * little apart, as components that coincide feel no pull towards different modes. */
 static void initialise(const void *self, Rng *rng, float *w) {
+    static const double APART = 0.3;
     const Gaussian *g = self;
     network_initialise(g->network, rng, w);
     dense_initialise(g->head, 0.01, rng, w);
+    for (const Lanes *mean = means(g, 1); mean < means(g, g->n_components); mean++)
+        w[dense_offset(g->head, mean - g->outputs)] = APART / DEPARTURE * rng_normal(rng);
 }
 
 void gaussian_stretch(void *self, const Stretch *stretch) {
@@ -90,6 +97,17 @@ static void normalise_shares(Gaussian *g, Lanes total) {
         }
     for (size_t k = 0; k < g->n_components; k++) EACH_LANE(l) c[k].share[l] /= sum[l];
     EACH_LANE(l) total[l] += logf(sum[l]);
+}
+
+static void depart(size_t n_data, const Lanes *restrict first, Lanes *restrict later) {
+    for (size_t j = 0; j < n_data; j++) EACH_LANE(l) later[j][l] = first[j][l] + DEPARTURE * later[j][l];
+}
+
+static void back_through_departure(size_t n_data, Lanes *restrict first, Lanes *restrict later) {
+    for (size_t j = 0; j < n_data; j++) EACH_LANE(l) {
+            first[j][l] += later[j][l];
+            later[j][l] *= DEPARTURE;
+        }
 }
 
 static void place_datum(Gaussian *g, size_t k, size_t j) {
@@ -124,6 +142,10 @@ void gaussian_place(Gaussian *g, const float *w, const Tile *tile, bool training
     memcpy(g->units + 1, tile->theta, g->n_theta * sizeof(Lanes));
     const Lanes *features = network_forward(g->network, w, tile->n, g->units);
     dense_forward(g->head, w, tile->n, features, g->outputs);
+    for (size_t k = 1; k < g->n_components; k++) {
+        depart(g->n_data, means(g, 0), means(g, k));
+        depart(g->n_data, log_gains(g, 0), log_gains(g, k));
+    }
     if (g->correlation) correlation_begin(g->correlation, tile->n, features, training);
     Lanes log_total;
     for (size_t k = 0; k < g->n_components; k++) memcpy(g->components[k].share, g->outputs[k], sizeof(Lanes));
@@ -166,6 +188,10 @@ static void backward(Gaussian *g, const float *w, size_t n, float *gradient) {
             correlation_backward(g->correlation, correlation_weights(g, w), k, c->share, c->s, c->z,
                                  g->fixed ? g->unused_gradient : gradient);
         for (size_t j = 0; j < g->n_data; j++) back_through_datum(g, k, j, c->z[j]);
+    }
+    for (size_t k = 1; k < g->n_components; k++) {
+        back_through_departure(g->n_data, means(g, 0), means(g, k));
+        back_through_departure(g->n_data, log_gains(g, 0), log_gains(g, k));
     }
     Backward *features = network_begin_backward(g->network, n, g->units);
     dense_backward(g->head, w, n, g->outputs, features, gradient);

@@ -1,0 +1,32 @@
+"""c2st beside scikit-learn, on 10,000 samples of five parameters with four modes."""
+
+import subprocess
+from pathlib import Path
+from resource import RUSAGE_CHILDREN, getrusage
+
+import numpy as np
+from campaign import ENVIRONMENT
+
+
+def write_samples(path: Path, seed: int, width: float) -> Path:
+    rng = np.random.default_rng(seed)
+    samples = rng.normal(0, 0.3 * width, (10_000, 5))
+    samples[:, 2:4] += rng.choice([-1, 1], (10_000, 2))
+    np.savetxt(path, samples, delimiter=",", header="a,b,c,d,e", comments="")
+    return path
+
+
+def run(program: Path, work: Path, python: Path) -> None:
+    reference = write_samples(work / "reference.csv", 1, 1)
+    driver = Path(__file__).parent / "peers" / "c2st_scikit.py"
+    print("wider by  our score  its score  dawn21 [s]  scikit-learn [s]  ratio")
+    for width in 1.0, 1.2, 3.0:
+        files = [reference, write_samples(work / "other.csv", 2, width)]
+        before = sum(getrusage(RUSAGE_CHILDREN)[:2])
+        score = float(subprocess.check_output([program, "c2st", *files], env=ENVIRONMENT).split()[-1])
+        seconds = sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
+        its_seconds, its_score = map(float, subprocess.check_output([python, driver, *files], env=ENVIRONMENT).split())
+        print(
+            f"{width:8.1f} {score:10.4f} {its_score:10.4f} {seconds:11.2f} {its_seconds:17.1f} {its_seconds / seconds:6.1f}",
+            flush=True,
+        )

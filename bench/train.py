@@ -1,0 +1,69 @@
+"""An epoch of training beside PyTorch: 57,000 training and 14,000 validation rows of 44 bins."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+from campaign import ENVIRONMENT, Usage, measure
+
+EPOCHS = int(os.environ.get("EPOCHS", 3))
+# The network of the peer: the paper's, in which every correlation depends on all 100 features.
+PAPER = {"layers": 10, "activation": "leaky-relu", "correlation_features": 100}
+# Without these, PyTorch spends much of a large batch on page faults.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "1000000000", "MALLOC_TRIM_THRESHOLD_": "1000000000"}
+
+
+def write_table(path: Path, rows: int, bins: int) -> Path:
+    """Five parameters set the means, the widths and the correlation of neighbouring bins."""
+    rng = np.random.default_rng(21)
+    trend, ripple, widening = rng.normal(0, 0.45, (3, 5, bins)).astype("f4")
+    theta = rng.uniform(-1, 1, (rows, 5)).astype("f4")
+    noise, correlation = rng.standard_normal((bins, rows), "f4"), 0.5 + 0.3 * theta[:, 1]
+    for j in range(1, bins):
+        noise[j] = correlation * noise[j - 1] + np.sqrt(1 - correlation**2) * noise[j]
+    with h5py.File(path, "w") as file:
+        file["theta"] = theta
+        file["data"] = theta @ trend + np.cos(2 * theta @ ripple) / 2 + np.exp(theta @ widening / 2 - 1) * noise.T
+    return path
+
+
+def train(program: Path, table: Path, ranks: int = 1, **keys: object) -> Usage:
+    """What the first rank used. The model is left beside the table."""
+    words = ["train", str(table), "-o", str(table.with_name("model.h5")), "--overwrite"]
+    return measure(program, ranks, words, {f"train.{key}": value for key, value in keys.items()})[0]
+
+
+def last_result(table: Path) -> tuple[float, int]:
+    with h5py.File(table.with_name("model.h5")) as model:
+        return model.attrs["validation_loss"], model.attrs["epochs"]
+
+
+def epoch(program: Path, table: Path, epochs: int, ranks: int = 1, **keys: object) -> Usage:
+    """The difference between a longer run and a run of one epoch, per epoch."""
+    short, long = (train(program, table, ranks, max_epochs=n, **keys) for n in (1, epochs))
+    more = last_result(table)[1] - 1
+    return Usage((long.wall - short.wall) / more, (long.cpu - short.cpu) / more, long.megabytes)
+
+
+def run(program: Path, work: Path, python: Path) -> None:
+    table = write_table(work / "table.h5", 78_000, 44)
+    print(f"CPU seconds of an epoch, and the validation loss after at most {EPOCHS}")
+    print("estimator  batch  network   dawn21  PyTorch  ratio  our loss  its loss")
+    for estimator in "mixture", "maf":
+        for batch in 100, 512:
+            ours = {
+                name: (epoch(program, table, EPOCHS, estimator=estimator, batch=batch, **keys).cpu, last_result(table)[0])
+                for name, keys in (("same", PAPER), ("default", {}))
+            }
+            driver = Path(__file__).parent / "peers" / "train_pytorch.py"
+            command = [python, driver, table, work / "model.h5", estimator, batch, EPOCHS]
+            printed = subprocess.check_output(list(map(str, command)), env=ENVIRONMENT | KEEP_MEMORY)
+            its_seconds, its_loss = map(float, printed.split())
+            for name, (seconds, loss) in ours.items():
+                print(
+                    f"{estimator:9s} {batch:6d}  {name:8s} {seconds:7.2f} {its_seconds:8.2f} {its_seconds / seconds:6.1f}"
+                    f" {loss:9.2f} {its_loss:9.2f}",
+                    flush=True,
+                )
