@@ -69,8 +69,8 @@ static void descend(Trainer *t) {
     const Adam adam = {t->n_weights, t->momentum, t->variance, VARIANCE_MEMORY, EPSILON};
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
-    const double decay = t->config->weight_decay / t->share->n_training; /* like a prior, it yields to data */
-    adam_step(&adam, (AdamStep){age, rate, decay, t->config->batch}, t->gradient, t->weights);
+    const double penalty = t->config->weight_penalty / t->share->n_training;
+    adam_step(&adam, (AdamStep){age, rate, penalty, t->config->batch}, t->gradient, t->weights);
 }
 
 /* A running mean whose memory grows with the course. It averages out the noise of the batches. */

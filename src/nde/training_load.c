@@ -6,9 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-/* A value this many spreads from its column's centre is a fill value or a fault, and would rule the loss. */
-static const float WILD = 1000;
-
 enum { TRAINING, VALIDATION };
 
 typedef struct {
@@ -28,7 +25,9 @@ static int transform_example(const Survey *survey, const Examples *examples, siz
     *log_jacobian =
         transform_apply(&survey->of_data, examples->data + i * survey->columns.n_data, u + n_theta);
     for (size_t j = 0; j < n_theta + survey->of_data.n_kept; j++)
-        if (!(fabsf(u[j]) < WILD)) return j < n_theta ? j : n_theta + survey->of_data.kept[j - n_theta];
+        if (j < n_theta ? transform_finds_wild(&survey->of_theta, j, u[j])
+                        : transform_finds_wild(&survey->of_data, j - n_theta, u[j]))
+            return j < n_theta ? j : n_theta + survey->of_data.kept[j - n_theta];
     return -1;
 }
 
@@ -153,7 +152,8 @@ static void warn_of_omissions(const Loader *loader, Source *source) {
         warning("%s: row %zu is damaged; rows left out for this: %zu", path, first_with(survey, ROLE_DAMAGED),
                 damaged);
     warn_of_values(loader, source, ROLE_NOT_FINITE, "is NaN or infinite");
-    warn_of_values(loader, source, ROLE_WILD, "lies over 1000 standard deviations from the rest");
+    warn_of_values(loader, source, ROLE_WILD,
+                   "lies so far from the rest that it must be a fill value or a fault");
     for (size_t j = 0; j < survey->columns.n_data; j++)
         if (survey->of_data.columns[j].spread == 0)
             warning("%s: column %s is constant, at %g, so the likelihood leaves it out", path,

@@ -10,6 +10,9 @@
 /* Nats per row that compression must gain. Evenly spread parameters gain a little from it by their shape
  * alone. */
 static const double DATA_MARGIN = 0.02, THETA_MARGIN = 0.25;
+/* Data of one sign that vary by this fraction are compressed unless it costs that margin. A corner of the
+ * prior that is too small to show in the sample may lie decades above the rest. */
+static const double WORTH_COMPRESSING = 0.05;
 /* A column of both signs spans decades if its large values are this many times its small ones. */
 static const double DECADES = 50;
 /* The share of values at either end that may be wild, and so must not set the scale. */
@@ -56,6 +59,12 @@ void transform_invert(const Transform *transform, const float *u, double *x) {
         const double value = scaling.centre + (scaling.spread > 0 ? scaling.spread * *u++ : 0);
         x[j] = scaling.knee > 0 ? scaling.knee * sinh(value) : value;
     }
+}
+
+/* Over 1000 spreads from the centre, or in a compressed column over 10 spreads and 12 decades. */
+bool transform_finds_wild(const Transform *transform, size_t i, float u) {
+    if (fabsf(u) < 10) return false;
+    return !(fabsf(u) < 1000) || fabsf(u) * transform_stretch(transform, i).rate > 12 * M_LN10;
 }
 
 Stretch transform_stretch(const Transform *transform, size_t i) {
@@ -107,7 +116,10 @@ static double best_knee(const Sample *sample, bool one_sign) {
     /* With exact zeros, or values on both sides of zero, a lower knee would cut the column in two. */
     const double small =
         one_sign && n == sample->n ? gsl_stats_min(size, 1, n) / 4 : gsl_stats_select(size, 1, n, n / 20);
-    double best = 0, to_beat = knee_merit(sample, 0) + (sample->partner ? DATA_MARGIN : THETA_MARGIN);
+    const bool favoured =
+        one_sign && n == sample->n && large * (1 - WORTH_COMPRESSING) > gsl_stats_min(size, 1, n);
+    const double margin = !sample->partner ? THETA_MARGIN : favoured ? -DATA_MARGIN : DATA_MARGIN;
+    double best = 0, to_beat = knee_merit(sample, 0) + margin;
     for (int step = 0; step < KNEES; step++) {
         const double knee = small * pow(large / small, (double)step / KNEES),
                      merit = knee_merit(sample, knee);

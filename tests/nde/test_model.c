@@ -76,8 +76,10 @@ static void check_density(Model *model, double theta) {
     for (int i = 0; i < DRAWS; i++) thetas[i] = theta;
     Rng rng = rng_stream(2, "draws", 0);
     model_sample(model, thetas, DRAWS, &rng, x);
-    for (int i = 0; i < 3 * DRAWS; i++)
-        drawn[i % 3] += pow((log(x[i / 3]) - centre) / SCATTER, i % 3) / DRAWS;
+    for (int i = 0; i < 3 * DRAWS; i++) {
+        const double offset = (log(x[i / 3]) - centre) / SCATTER;
+        if (fabs(offset) < 10) drawn[i % 3] += pow(offset, i % 3) / DRAWS; /* as far as the integral went */
+    }
     assert_near(drawn[1], exact[1], 4 / sqrt(DRAWS));
     assert_near(drawn[2], exact[2], 6 / sqrt(DRAWS));
 }

@@ -31,9 +31,19 @@ def test_faulty_rows_are_named_and_left_out(tmp_path, ranks):
     data[1000, 2], theta[1200, 0], data[1300, 1] = np.nan, np.inf, -9.99e30
     done = train(save_text(tmp_path, theta, data), tmp_path / "m.h5", ranks=ranks, max_epochs=40)
     assert "data.csv: line 1002, column k3: is NaN or infinite; rows left out for this: 2" in done.stderr
-    assert "data.csv: line 1302, column k2: lies over" in done.stderr
+    assert "data.csv: line 1302, column k2: lies so far" in done.stderr
     assert read(tmp_path / "m.h5", "rows/role")[[1000, 1200, 1300]].tolist() == [NOT_FINITE, NOT_FINITE, WILD]
     assert read(tmp_path / "m.h5", "validation_loss") < true_losses.mean() + 0.5
+
+
+def test_a_rare_bright_corner_is_kept_and_a_fill_value_is_not(tmp_path):
+    rng = np.random.default_rng(3)
+    theta = rng.uniform(0, 1, (2000, 1))
+    data = rng.gamma(100, size=(2000, 2)) * (1 + 1000 * (theta > 0.998))
+    data[77, 1] = 1e30
+    assert np.sum(theta > 0.998) > 1
+    train(save(tmp_path / "table.h5", theta, data), tmp_path / "m.h5", max_epochs=1)
+    assert np.flatnonzero(read(tmp_path / "m.h5", "rows/role") == WILD).tolist() == [77]
 
 
 def test_a_constant_column_is_named_and_changes_nothing(tmp_path):

@@ -12,10 +12,10 @@ from toy import BINS, SPARE, TEST, TRAINING, VALIDATION, keys, read, save, simul
 
 
 def test_all_six_are_ranked_and_the_flexible_ones_find_the_truth(tmp_path):
-    theta, data, true_losses = simulate(7800)
+    theta, data, true_losses = simulate(23400)
     done = train(save(tmp_path / "table.h5", theta, data), tmp_path / "m.h5", estimator="all")
     roles = read(tmp_path / "m.h5", "rows/role")
-    assert [np.sum(roles == role) for role in (TRAINING, VALIDATION, TEST)] == [5700, 1400, 700]
+    assert [np.sum(roles == role) for role in (TRAINING, VALIDATION, TEST)] == [17100, 4200, 2100]
 
     ranking = {line.split()[0]: float(line.split()[1]) for line in done.stdout.splitlines()[2:8]}
     assert list(ranking.values()) == sorted(ranking.values())
@@ -36,7 +36,7 @@ def test_all_six_are_ranked_and_the_flexible_ones_find_the_truth(tmp_path):
 def test_a_fiducial_matrix_is_used_as_it_is_on_data_that_span_decades(tmp_path, estimator):
     rng = np.random.default_rng(2)
     covariance = np.array([[4, 1.5], [1.5, 1]])
-    theta, noise = rng.uniform(0, 1, (3900, 1)), rng.multivariate_normal([0, 0], covariance, 3900)
+    theta, noise = rng.uniform(0, 1, (7800, 1)), rng.multivariate_normal([0, 0], covariance, 7800)
     with h5py.File(tmp_path / "fiducial.h5", "w") as file:
         file["covariance"] = covariance
     source = save(tmp_path / "table.h5", theta, 10 ** (3 * theta) * [1, 0.3] + noise)

@@ -1,4 +1,4 @@
-/* adam.h: one step of Adam (Kingma & Ba 2015), with decoupled weight decay (Loshchilov & Hutter 2019). */
+/* adam.h: one step of Adam (Kingma & Ba 2015). */
 #pragma once
 
 #include <stddef.h>
@@ -12,8 +12,9 @@ typedef struct {
 
 typedef struct {
     double age; /* steps since the running means were zero, this one included */
-    double rate, weight_decay;
-    size_t rows; /* that the gradient is the sum of */
+    double rate;
+    double penalty; /* the loss of a row is taken to hold penalty / 2 times each squared weight too */
+    size_t rows;    /* that the gradient is the sum of */
 } AdamStep;
 
 /* Also clears the gradient for the next step, while it is in the cache. */

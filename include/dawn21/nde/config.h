@@ -24,9 +24,8 @@ enum { MEMBERS_MAX = 64, EPOCHS_MAX = 1000000 };
     X(flag, compress, "yes", 0, 0, "", "take the logarithm, or asinh, of columns that span decades")         \
     X(real, fraction, "1", 1e-6, 1, "", "of the training rows to use, for learning curves")                  \
     X(integer, batch, "100", 1, 1e6, "rows", "the batch of all ranks together")                              \
-    X(real, learning_rate, "0.002", 1e-8, 1e3, "", "Adam's, at the start")                                   \
-    X(real, weight_decay, "700", 0, 1e6, "rows",                                                             \
-      "each step shrinks the weights by the rate times this, over the training rows")                        \
+    X(real, learning_rate, "0.003", 1e-8, 1e3, "", "Adam's, at the start")                                   \
+    X(real, weight_penalty, "50", 0, 1e6, "", "the inverse variance of a Gaussian prior on each weight")     \
     X(real, averaging, "0.1", 0, 1, "",                                                                      \
       "the latest share of the steps over which weights are averaged; 0 is none")                            \
     X(integer, patience, "0", 0, 1e6, "epochs",                                                              \

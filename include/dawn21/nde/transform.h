@@ -30,6 +30,9 @@ void transforms_fit(const double *theta, size_t n_theta, const double *data, siz
 double transform_apply(const Transform *transform, const double *x, float *u);
 void transform_invert(const Transform *transform, const float *u, double *x);
 
+/* Whether element i of u is too far out to be a simulation's result. Such a value would rule the loss. */
+bool transform_finds_wild(const Transform *transform, size_t i, float u);
+
 /* For element i of u: what undoes its compression, and dx/dy of the y that results. */
 Stretch transform_stretch(const Transform *transform, size_t i);
 double transform_stretched_unit(const Transform *transform, size_t i);
