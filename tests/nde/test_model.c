@@ -41,6 +41,7 @@ static Model *fitted(EstimatorKind kind, size_t n_data, int ensemble) {
     settings_add_section(&settings, "train", train_options(), &config);
     config.layers = config.flow_transforms = 2;
     config.width = 16;
+    config.activation = ACTIVATION_SILU; /* so few kinked units would leave errors at their kinks */
     config.learning_rate = 0.005;
     config.max_epochs = 60;
     config.ensemble = ensemble;
