@@ -8,16 +8,15 @@
 
 #include <string.h>
 
-/* Correlations that vary with theta get at most one weight for this many numbers in the training data, so
- * that they do not overfit, and at most this many weights, so that many bins stay affordable. */
-static const double NUMBERS_PER_WEIGHT = 8, CORRELATION_WEIGHTS_MAX = 5e5;
-
+/* How many features the correlations vary with. They get at most one weight for every few numbers in the
+ * training data, so that they do not overfit, and about as many weights as the rest of the paper's network:
+ * more only cost time. With few rows, or hundreds of bins, they are constant. */
 static size_t supported_features(const Survey *survey, size_t components) {
-    const double n_data = survey->of_data.n_kept, entries = components * n_data * (n_data - 1) / 2;
-    const double weights =
-        fmin(survey_count(survey, ROLE_TRAINING) * n_data / NUMBERS_PER_WEIGHT, CORRELATION_WEIGHTS_MAX);
-    const double features = weights / fmax(entries, 1);
-    return features >= 8 ? features : 0; /* fewer are not worth their cost */
+    static const double NUMBERS_PER_WEIGHT = 8, USUAL_WEIGHTS = 9e4, MOST_WEIGHTS = 5e5, FEWEST_FEATURES = 8;
+    const double n_data = survey->of_data.n_kept, entries = fmax(components * n_data * (n_data - 1) / 2, 1);
+    const double weights = survey_count(survey, ROLE_TRAINING) * n_data / NUMBERS_PER_WEIGHT;
+    if (FEWEST_FEATURES * entries > fmin(weights, MOST_WEIGHTS)) return 0;
+    return fmax(FEWEST_FEATURES, fmin(weights, USUAL_WEIGHTS) / entries);
 }
 
 EstimatorShape fit_shape(const Fit *fit) {

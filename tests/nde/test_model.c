@@ -5,7 +5,7 @@
 #include "dawn21/nde/fit.h"
 #include "dawn21/nde/model.h"
 
-enum { ROWS = 3900, MOST_DATA = 12 };
+enum { ROWS = 15600, MOST_DATA = 12 };
 static const double SCATTER = 0.1;
 
 /* Datum j is 10^(3 theta + j), with 10% of scatter times `noise`; theta is in (-1, 1). */
@@ -41,9 +41,7 @@ static Model *fitted(EstimatorKind kind, size_t n_data, int ensemble) {
     settings_add_section(&settings, "train", train_options(), &config);
     config.layers = config.flow_transforms = 2;
     config.width = 16;
-    config.activation = ACTIVATION_SILU; /* so few kinked units would leave errors at their kinks */
     config.learning_rate = 0.005;
-    config.max_epochs = 60;
     config.ensemble = ensemble;
     Source *source = write_table(ROWS, n_data);
     TrainingSet set;
@@ -61,28 +59,35 @@ static Model *fitted(EstimatorKind kind, size_t n_data, int ensemble) {
     return model;
 }
 
-/* Of the density at theta: its integral, and the mean and spread of the datum's logarithm. */
+typedef struct {
+    double all, below_centre, within_scatter;
+} Mass;
+
+static void add_mass(Mass *mass, double x, double theta, double weight) {
+    const double offset = log(x) - 3 * theta * M_LN10;
+    mass->all += weight;
+    mass->below_centre += weight * (offset < 0);
+    mass->within_scatter += weight * (fabs(offset) < SCATTER);
+}
+
 static void check_density(Model *model, double theta) {
-    enum { STEPS = 400, DRAWS = 2000 };
-    const double centre = 3 * theta * M_LN10, step = 20 * SCATTER / STEPS;
-    double x[DRAWS], log_q[STEPS], thetas[DRAWS], exact[3] = {0}, drawn[3] = {0};
-    for (int i = 0; i < STEPS; i++) x[i] = exp(centre + step * (i - STEPS / 2.0));
+    enum { STEPS = 2000, DRAWS = 4000 };
+    const double step = SCATTER / 20;
+    double x[DRAWS], log_q[STEPS], thetas[DRAWS];
+    Mass exact = {0}, drawn = {0};
+    for (int i = 0; i < STEPS; i++) x[i] = pow(10, 3 * theta) * exp(step * (i - (STEPS - 1) / 2.0));
     model_log_likelihood(model, &theta, 1, x, STEPS, log_q);
-    for (int i = 0; i < 3 * STEPS; i++)
-        exact[i % 3] += exp(log_q[i / 3]) * x[i / 3] * step * pow((log(x[i / 3]) - centre) / SCATTER, i % 3);
-    assert_near(exact[0], 1, 0.002);
-    assert_near(exact[1], 0, 0.25);
-    assert_near(exact[2], 1, 0.25);
+    for (int i = 0; i < STEPS; i++) add_mass(&exact, x[i], theta, exp(log_q[i]) * x[i] * step);
+    assert_near(exact.all, 1, 0.002);
+    assert_near(exact.below_centre, 0.5, 0.1);
+    assert_near(exact.within_scatter, 0.683, 0.05);
 
     for (int i = 0; i < DRAWS; i++) thetas[i] = theta;
     Rng rng = rng_stream(2, "draws", 0);
     model_sample(model, thetas, DRAWS, &rng, x);
-    for (int i = 0; i < 3 * DRAWS; i++) {
-        const double offset = (log(x[i / 3]) - centre) / SCATTER;
-        if (fabs(offset) < 10) drawn[i % 3] += pow(offset, i % 3) / DRAWS; /* as far as the integral went */
-    }
-    assert_near(drawn[1], exact[1], 4 / sqrt(DRAWS));
-    assert_near(drawn[2], exact[2], 6 / sqrt(DRAWS));
+    for (int i = 0; i < DRAWS; i++) add_mass(&drawn, x[i], theta, 1.0 / DRAWS);
+    assert_near(drawn.below_centre, exact.below_centre, 2 / sqrt(DRAWS));
+    assert_near(drawn.within_scatter, exact.within_scatter, 2 / sqrt(DRAWS));
 }
 
 TEST(densities_are_right_in_the_units_of_the_data_at_every_decade) {

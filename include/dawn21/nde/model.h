@@ -30,8 +30,7 @@ void model_log_likelihood(Model *model, const double *thetas, size_t n_thetas, c
 void model_sample(Model *model, const double *thetas, size_t n, Rng *rng, double *data);
 
 /* Whether an observation is unlike anything in training. `best_theta` is where its likelihood peaks.
- * If so, `reason` gets a clause that says how. About one in a thousand true observations is flagged, or
- * fewer. */
+ * If so, `reason` gets a clause that says how. A few in a thousand true observations are flagged, at most. */
 enum { MODEL_REASON_SIZE = 512 };
 bool model_finds_unfamiliar(Model *model, const double *observation, const double *best_theta,
                             char reason[MODEL_REASON_SIZE]);
