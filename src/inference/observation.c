@@ -96,8 +96,10 @@ static bool arrange(Entries file, size_t n, const Name *names, double *values, E
     for (size_t j = 0; ok && j < n; j++) {
         values[j] = taken[j]->value;
         if (!isfinite(values[j]))
-            ok = FAIL(err, ERROR_INPUT, "%s: line %zu, column %zu: %s must be a finite number", file.path,
-                      taken[j]->line, taken[j]->column, names[j]);
+            ok = FAIL(
+                err, ERROR_INPUT,
+                "%s: line %zu, column %zu: %s must be a finite number, with no unit or thousands separator",
+                file.path, taken[j]->line, taken[j]->column, names[j]);
     }
     free(taken);
     return ok;

@@ -1,0 +1,81 @@
+"""UltraNest with 400 live points and a vectorised likelihood, under a flat prior from -1 to 1.
+
+Usage: nested_ultranest.py TABLE.h5 EPOCHS SERVER MODEL.h5 OBSERVATION.csv...
+Each observation is sampled twice. `pytorch` is the run to time: the mixture in PyTorch, trained here on the
+table. `same` explores dawn21's own model, which the program SERVER evaluates, so its results must agree.
+It prints a line of JSON for each observation.
+"""
+
+import json
+import logging
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import h5py
+import numpy as np
+import torch
+from train_pytorch import Mixture
+from ultranest import ReactiveNestedSampler
+
+LogLikelihood = Callable[[np.ndarray], np.ndarray]
+BATCH = 256
+
+
+def nested_run(log_likelihood: LogLikelihood, parameters: int) -> dict[str, object]:
+    start = time.process_time()
+    names = list(map(str, range(parameters)))
+    sampler = ReactiveNestedSampler(names, log_likelihood, lambda cube: 2 * cube - 1, vectorized=True)
+    result = sampler.run(min_num_live_points=400, viz_callback=False, show_status=False)
+    seconds = time.process_time() - start
+    figures = {key: float(result[key]) for key in ("ncall", "ess", "logz", "logzerr")}
+    return figures | {"seconds": seconds, "samples": result["samples"].tolist()}
+
+
+def trained_mixture(theta: torch.Tensor, x: torch.Tensor, epochs: int) -> Mixture:
+    network = Mixture(theta.shape[1], x.shape[1])
+    adam = torch.optim.Adam(network.parameters(), fused=True)
+    for rows in torch.randint(len(x), (epochs * 57_000 // BATCH, BATCH)):
+        adam.zero_grad()
+        (-network(theta[rows], x[rows]).mean()).backward()
+        adam.step()
+    return network
+
+
+@torch.inference_mode()
+def ask_network(network: Mixture, x: torch.Tensor, points: np.ndarray) -> np.ndarray:
+    pieces = torch.tensor(points, dtype=torch.float32).split(512)
+    return np.concatenate([network(piece, x.expand(len(piece), -1)) for piece in pieces], dtype=float)
+
+
+def ask_server(server: subprocess.Popen[bytes], points: np.ndarray) -> np.ndarray:
+    assert server.stdin and server.stdout
+    server.stdin.write(np.uint64(len(points)).tobytes() + points.tobytes())
+    server.stdin.flush()
+    return np.frombuffer(server.stdout.read(8 * len(points))).copy()
+
+
+def main(table: str, epochs: str, program: str, model: str, *observations: str) -> None:
+    logging.getLogger("ultranest").addHandler(logging.NullHandler())
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(1)
+    np.random.seed(1)
+    with h5py.File(table) as rows:
+        theta, x = torch.tensor(rows["theta"][:]), torch.tensor(rows["data"][:])
+    centre, spread = x.mean(0), x.std(0)
+    network = trained_mixture(theta, (x - centre) / spread, int(epochs))
+    for path in observations:
+        observed = (torch.tensor(np.loadtxt(path, "f4", delimiter=",")) - centre) / spread
+        timed = nested_run(partial(ask_network, network, observed), theta.shape[1])
+        with subprocess.Popen(
+            [program, model, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as server:
+            same = nested_run(partial(ask_server, server), theta.shape[1])
+        print(json.dumps({"pytorch": timed, "same": same}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
