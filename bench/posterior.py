@@ -8,8 +8,9 @@ from statistics import NormalDist
 
 import h5py
 import numpy as np
-from campaign import ENVIRONMENT, measure
 from train import KEEP_MEMORY, PAPER, train, write_table
+
+from campaign import ENVIRONMENT, measure
 
 CASES = int(os.environ.get("CASES", 7000))
 OBSERVATIONS, EPOCHS = 4, 4
@@ -35,14 +36,14 @@ def print_agreement(program: Path, words: list[str], peer: dict) -> None:
     offsets = np.quantile(ours, LEVELS, 0) - np.quantile(peer["samples"], LEVELS, 0)
     sigmas = offsets / np.outer(errors, ours.std(0))
     print(
-        f"    log evidence {log_evidence:.3f} +- {error:.3f} against {peer['logz']:.2f} +- {peer['logzerr']:.2f};"
+        f"    log Z {log_evidence:.3f} +- {error:.3f} against {peer['logz']:.2f} +- {peer['logzerr']:.2f};"
         f" {sigmas.size} quantiles differ by {np.sqrt(np.mean(sigmas**2)):.1f} standard errors (rms)"
     )
 
 
 def run(program: Path, work: Path, python: Path) -> None:
     table, model = write_table(work / "table.h5", 78_000, 44), work / "model.h5"
-    train(program, table, max_epochs=EPOCHS, **PAPER)
+    train(program, table, 1, max_epochs=EPOCHS, **PAPER)
     observations = write_observations(table)
     driver, server = (
         Path(__file__).parent / "peers" / "nested_ultranest.py",
@@ -73,9 +74,7 @@ def run(program: Path, work: Path, python: Path) -> None:
         ["sbc", str(model), str(table), "--overwrite", "-o", str(work / "sbc.h5")],
         {"sbc.cases": CASES},
     )
-    print(
-        f"    sbc, {CASES} cases: {sbc.cpu:.1f} s, {CASES * seconds / sbc.cpu:.0f} times less than as many UltraNest runs"
-    )
+    print(f"    sbc, {CASES} cases: {sbc.cpu:.1f} s, {CASES * seconds / sbc.cpu:.0f} times faster")
 
     print("Against UltraNest on the very same likelihood")
     for words, peer in zip(commands, peers, strict=True):

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from campaign import measure
 from train import train, write_table
+
+from campaign import measure
 
 CASES = 80
 
@@ -23,7 +24,8 @@ def learned(program: Path, work: Path) -> None:
             program, 1, ["sbc", model, str(table), "-o", output, "--overwrite"], {"sbc.cases": CASES}
         )
         print(
-            f"{rows:8d} {bins:5d} {infer.cpu:10.2f} {infer.megabytes:10.0f} {sbc.cpu:20.2f} {sbc.megabytes:10.0f}",
+            f"{rows:8d} {bins:5d} {infer.cpu:10.2f} {infer.megabytes:10.0f}"
+            f" {sbc.cpu:20.2f} {sbc.megabytes:10.0f}",
             flush=True,
         )
 

@@ -103,7 +103,8 @@ static bool infer(Inference *inference, Error *err) {
 
 static bool run(const Invocation *call, Error *err) {
     Inference inference = {.call = call};
-    const bool ok = ranks_agree(call->ranks, prepare(&inference, err), err) &&
+    const bool prepared = prepare(&inference, err);
+    const bool ok = ranks_agree(call->ranks, prepared, err) && prepared &&
                     ranks_agree(call->ranks, infer(&inference, err), err);
     posterior_free(&inference.posterior);
     free(inference.observation);

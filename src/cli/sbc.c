@@ -122,7 +122,8 @@ static bool calibrate(const Invocation *call, const Study *study, Error *err) {
 
 static bool run(const Invocation *call, Error *err) {
     Study study = {0};
-    const bool ok = ranks_agree(call->ranks, prepare(&study, call, err), err) &&
+    const bool prepared = prepare(&study, call, err);
+    const bool ok = ranks_agree(call->ranks, prepared, err) && prepared &&
                     check_same_cases(call->ranks, &study, err) && calibrate(call, &study, err);
     examples_free(&study.cases);
     source_close(study.source);

@@ -36,8 +36,9 @@ static void reserve(Points *points, size_t capacity) {
     grown.log_drawn = row_of(&grown, 3 * grown.dim + 2);
     grown.weight = row_of(&grown, 3 * grown.dim + 3);
     copy_rows(&grown, 0, points);
-    free(points->rows);
+    double *old = points->rows;
     *points = grown;
+    free(old);
 }
 
 void points_add(Points *points, Chart chart, const double *coordinates) {

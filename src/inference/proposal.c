@@ -78,7 +78,7 @@ Points proposal_draw(const Proposal *proposal, size_t n, Rng *rng, double *attem
     return points;
 }
 
-#define EACH_OF_BLOCK(i) _Pragma("omp simd") for (int i = 0; i < POINTS_BLOCK; i++)
+#define EACH_I _Pragma("omp simd") for (int i = 0; i < POINTS_BLOCK; i++)
 
 /* Adds peak |dx/du| (1 + r^2 / nu)^-((nu + dim) / 2), with r = factor^-1 (x - mean) by forward substitution.
  */
@@ -87,23 +87,22 @@ static void add_block(const Component *component, const Points *points, size_t f
     const size_t dim = points->dim, nu = degrees_of_freedom(dim);
     double r[SAMPLER_MAX_PARAMETERS][POINTS_BLOCK], base[POINTS_BLOCK], above[POINTS_BLOCK],
         below[POINTS_BLOCK];
-    EACH_OF_BLOCK(i) base[i] = below[i] = 1, above[i] = peak;
+    EACH_I base[i] = below[i] = 1, above[i] = peak;
     for (size_t a = 0; a < dim; a++) {
         const double *x = points_axis(points, component->chart, a) + first,
                      *row = component->factor + a * dim;
         double rest[POINTS_BLOCK];
-        EACH_OF_BLOCK(i) rest[i] = x[i] - component->mean[a];
-        for (size_t b = 0; b < a; b++) EACH_OF_BLOCK(i) rest[i] -= row[b] * r[b][i];
-        EACH_OF_BLOCK(i) r[a][i] = rest[i] * inverse_diagonal[a];
-        EACH_OF_BLOCK(i) base[i] += r[a][i] * r[a][i] * (1.0 / nu);
-        if (chart_uses_z(component->chart, a))
-            EACH_OF_BLOCK(i) above[i] *= points_dz_du(points, a)[first + i];
+        EACH_I rest[i] = x[i] - component->mean[a];
+        for (size_t b = 0; b < a; b++) EACH_I rest[i] -= row[b] * r[b][i];
+        EACH_I r[a][i] = rest[i] * inverse_diagonal[a];
+        EACH_I base[i] += r[a][i] * r[a][i] * (1.0 / nu);
+        if (chart_uses_z(component->chart, a)) EACH_I above[i] *= points_dz_du(points, a)[first + i];
     }
     for (size_t power = (nu + dim) / 2; power > 0; power /= 2) {
-        if (power % 2) EACH_OF_BLOCK(i) below[i] *= base[i];
-        EACH_OF_BLOCK(i) base[i] *= base[i];
+        if (power % 2) EACH_I below[i] *= base[i];
+        EACH_I base[i] *= base[i];
     }
-    EACH_OF_BLOCK(i) density[i] += above[i] / below[i];
+    EACH_I density[i] += above[i] / below[i];
 }
 
 /* The normalisation is Gamma((nu + dim) / 2) / Gamma(nu / 2) / (nu pi)^(dim / 2). */

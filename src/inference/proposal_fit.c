@@ -1,6 +1,6 @@
-/* Fits a proposal to weighted points. They are cut in two again and again, down to the smallest groups that
- * have a shape, and the cuts that do not pay are undone from the leaves up. So a lattice of modes is found
- * although its first cut gains nothing. Expectation-maximisation then softens the borders. */
+/* Fits a proposal to weighted points. They are cut in two again and again, and the cuts that do not pay are
+ * undone from the leaves up. A few cuts in a row may gain nothing, so a lattice of modes is found too.
+ * Expectation-maximisation softens the borders. */
 #include "proposal.h"
 
 #include "dawn21/base/memory.h"
@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { SOFTENING_STEPS = 3 };
+enum { SOFTENING_STEPS = 3, CUTS_ON_TRUST = 3 };
 
 /* What a component must gain [nats per point] to be worth its time. */
 static const double LEAST_GAIN = 0.003;
@@ -115,8 +115,14 @@ static void plane_distances(const Points *points, const Component *whole, size_t
     }
 }
 
-/* Fills side[n], whose signs give the best cut. False if every cut leaves a group too small. */
-static bool find_cut(const Points *points, const Component *whole, double *side) {
+/* What a group adds to the weighted log density, but for a constant. */
+static double merit(const Component *group) {
+    return group->weight * (log(group->weight) - group->log_width);
+}
+
+/* Fills side[n], whose signs give the best cut, and returns its gain in merit: -infinity if every cut leaves
+ * a group too small. */
+static double find_cut(const Points *points, const Component *whole, double *side) {
     const size_t n = points->n;
     double *distance = NEW(double, 2 * n), *weight = distance + n, best = -INFINITY;
     Component half = component_create(points->dim);
@@ -126,8 +132,7 @@ static bool find_cut(const Points *points, const Component *whole, double *side)
         double score = 0;
         for (int above = 0; above < 2; above++) {
             for (size_t i = 0; i < n; i++) weight[i] = (distance[i] > 0) == above ? points->weight[i] : 0;
-            score += fit_component(points, weight, &half) ? half.weight * (log(half.weight) - half.log_width)
-                                                          : -INFINITY;
+            score += fit_component(points, weight, &half) ? merit(&half) : -INFINITY;
         }
         if (score <= best) continue;
         best = score;
@@ -135,7 +140,7 @@ static bool find_cut(const Points *points, const Component *whole, double *side)
     }
     component_free(&half);
     free(distance);
-    return best > -INFINITY;
+    return best - merit(whole);
 }
 
 /* The weighted log density to expect of new points (Akaike 1974). */
@@ -173,18 +178,19 @@ static void soften(Proposal *proposal, const Points *points) {
 }
 
 /* Adds the best components for these points to `proposal`. */
-static void fit_tree(const Points *points, Proposal *proposal) {
+static void fit_tree(const Points *points, int cuts_on_trust, Proposal *proposal) {
     Component component = component_create(points->dim);
     const Proposal whole = {points->dim, 1, &component};
     fit_in_best_chart(points, &component);
     double *side = NEW(double, points->n);
     Proposal parts = {.dim = points->dim};
-    const bool divisible =
-        component.weight > 8 * LEAST_GAIN && (double)points->n >= 2 * smallest_group(points->dim);
-    if (divisible && find_cut(points, &component, side)) {
+    const bool divisible = cuts_on_trust > 0 && component.weight > 8 * LEAST_GAIN &&
+                           (double)points->n >= 2 * smallest_group(points->dim);
+    const double gain = divisible ? find_cut(points, &component, side) : -INFINITY;
+    if (gain > -INFINITY) {
         Points halves[2] = {points_above(points, side, 0), points_not_above(points, side, 0)};
         for (int i = 0; i < 2; i++) {
-            fit_tree(&halves[i], &parts);
+            fit_tree(&halves[i], gain > 0 ? CUTS_ON_TRUST : cuts_on_trust - 1, &parts);
             points_free(&halves[i]);
         }
         for (int step = 0; step < SOFTENING_STEPS; step++) soften(&parts, points);
@@ -216,7 +222,7 @@ static Points even_out(const Points *points, Rng *rng) {
 Proposal proposal_fit(const Points *points, Rng *rng) {
     Points even = even_out(points, rng);
     Proposal proposal = {.dim = points->dim};
-    fit_tree(&even, &proposal);
+    fit_tree(&even, CUTS_ON_TRUST, &proposal);
     proposal_normalise(&proposal);
     points_free(&even);
     return proposal;

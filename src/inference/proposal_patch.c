@@ -66,8 +66,9 @@ static void add_patches(Proposal *proposal, size_t fitted, Cover *cover, size_t 
     patch.weight = 1;
     const double share =
         fmin(patching.share * (1 + log(cover->needed[stray] / cover->density[stray])), MOST_SHARE);
-    for (size_t s = 0; s < COUNT_OF(SCALES); s++) {
-        proposal_add(proposal, &patch, share / COUNT_OF(SCALES), patching.stretch * SCALES[s]);
+    const size_t scales = COUNT_OF(SCALES);
+    for (size_t s = 0; s < scales; s++) {
+        proposal_add(proposal, &patch, share / scales, patching.stretch * SCALES[s]);
         component_add_density(&proposal->components[proposal->count - 1], cover->points, cover->log_unit,
                               cover->density);
     }

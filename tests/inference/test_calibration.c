@@ -54,7 +54,8 @@ static SbcTally *calibrate(Belief belief, size_t n) {
     assert_string_equal(uniformity_verdict(uniformity_test(&(histogram)), 0.001), expected)
 
 TEST(an_exact_likelihood_passes) {
-    SbcTally *tally = calibrate((Belief){0, SIGMA, CORRELATION}, 700);
+    const char *cases = getenv("DAWN21_SBC_CASES");
+    SbcTally *tally = calibrate((Belief){0, SIGMA, CORRELATION}, cases ? strtoul(cases, NULL, 10) : 700);
     assert_verdict(tally->ranks[0], "calibrated");
     assert_verdict(tally->ranks[1], "calibrated");
     assert_verdict(tally->tarp, "calibrated");

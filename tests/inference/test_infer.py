@@ -7,7 +7,7 @@ from linear import BINS, SIGMA, SLOPES, evidence, load_csv, save_csv, simulate, 
 from scipy import stats
 
 OBSERVED = [0.31, 0.38, -0.52, -0.05]
-FEW = {"infer.samples": 50}
+FEW, MANY = {"infer.samples": 50}, {"infer.samples": 10000}
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def infer(model, observation, *flags, name="posterior.csv", **options):
 
 
 def test_the_posterior_and_the_evidence_are_those_of_least_squares(model, observation):
-    output, done = infer(model, observation)
+    output, done = infer(model, observation, settings=MANY)
     covariance = SIGMA**2 * np.linalg.inv(SLOPES @ SLOPES.T)
     best, (squares,), *_ = np.linalg.lstsq(SLOPES.T, OBSERVED, rcond=None)
     samples = load_csv(output)
@@ -110,7 +110,7 @@ def test_only_a_strange_observation_gets_a_warning(model, observation):
 
 
 def test_another_prior_needs_no_training(model, observation):
-    whole, done = infer(model, observation)
+    whole, done = infer(model, observation, settings=MANY)
     a = load_csv(whole)[:, 0]
     part, cut = infer(model, observation, name="part.csv", settings={"prior.ranges": "a 0.35 0.85"})
     assert stats.ks_2samp(load_csv(part)[:, 0], a[a > 0.35]).pvalue > 1e-3
@@ -140,7 +140,7 @@ def slcp_log_likelihood(theta):
 
 def test_four_modes_in_getdist_format_agree_with_brute_force(tmp_path):
     observation = save_csv(tmp_path / "points.csv", [f"data_{j + 1}" for j in range(8)], POINTS.ravel())
-    output, done = infer("exact", observation, name="chain.txt", settings=SLCP)
+    output, done = infer("exact", observation, name="chain.txt", settings=SLCP | MANY)
     chain = np.loadtxt(output)
     samples = chain[:, 2:]
     assert (chain[:, 0] == 1).all() and len(np.unique(samples, axis=0)) == 10000

@@ -56,9 +56,9 @@ def test_three_ranks_extend_a_file_to_the_same_result(model, table, unbroken, tm
 def test_a_stop_signal_keeps_the_finished_cases(model, table, unbroken, tmp_path):
     path = tmp_path / "sbc.h5"
     for least in 1, CASES:
-        before = rows_done(path)
+        goal = max(rows_done(path) + 1, least)
         with started(tmp_path, "sbc", model, table, "-o", path, settings={}) as job:
-            wait_until(lambda goal=max(before + 1, least): rows_done(path) >= goal)
+            wait_until(lambda goal=goal: rows_done(path) >= goal)
             job.send_signal(signal.SIGTERM)
             assert job.wait(60) == 75
     np.testing.assert_equal(datasets(path)["ranks"][:CASES], datasets(unbroken[0])["ranks"])

@@ -8,7 +8,7 @@ typedef enum { CLASSIC_FIXED_COV, CLASSIC_FIXED_VAR } ClassicKind;
 #define INFER_OPTIONS(X)                                                                                     \
     X(text, observation, "", 0, 0, "",                                                                       \
       "the observation's file; without it, run makes a mock at the astro values")                            \
-    X(integer, samples, "2000", 1, 1e6, "", "posterior samples written; they are independent and distinct") \
+    X(integer, samples, "2000", 1, 1e6, "", "posterior samples written; they are independent and distinct")  \
     X(integer, live_points, "384", 50, 1e5, "", "of the nested sampler; more find smaller modes")            \
     X(integer, max_evaluations, "0", 0, 1e8, "",                                                             \
       "of the likelihood, before the sampler gives up; 0 is 3 million and 20 a sample")                      \
