@@ -28,17 +28,15 @@ static void copy_rows(Points *to, size_t offset, const Points *from) {
 
 static void reserve(Points *points, size_t capacity) {
     if (points->rows && capacity <= points->capacity) return;
-    Points grown = *points;
-    grown.capacity = ((capacity + points->capacity / 2) / POINTS_BLOCK + 1) * POINTS_BLOCK;
-    grown.rows = NEW(double, row_count(points) * grown.capacity);
-    grown.log_like = row_of(&grown, 3 * grown.dim);
-    grown.log_prior = row_of(&grown, 3 * grown.dim + 1);
-    grown.log_drawn = row_of(&grown, 3 * grown.dim + 2);
-    grown.weight = row_of(&grown, 3 * grown.dim + 3);
-    copy_rows(&grown, 0, points);
-    double *old = points->rows;
-    *points = grown;
-    free(old);
+    const Points old = *points;
+    points->capacity = ((capacity + old.capacity / 2) / POINTS_BLOCK + 1) * POINTS_BLOCK;
+    points->rows = NEW(double, row_count(points) * points->capacity);
+    points->log_like = row_of(points, 3 * points->dim);
+    points->log_prior = row_of(points, 3 * points->dim + 1);
+    points->log_drawn = row_of(points, 3 * points->dim + 2);
+    points->weight = row_of(points, 3 * points->dim + 3);
+    copy_rows(points, 0, &old);
+    free(old.rows);
 }
 
 void points_add(Points *points, Chart chart, const double *coordinates) {
