@@ -25,7 +25,9 @@ def run(program: Path, work: Path, python: Path) -> None:
         before = sum(getrusage(RUSAGE_CHILDREN)[:2])
         score = float(subprocess.check_output([program, "c2st", *files], env=ENVIRONMENT).split()[-1])
         seconds = sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
-        its_seconds, its_score = map(float, subprocess.check_output([python, driver, *files], env=ENVIRONMENT).split())
+        its_seconds, its_score = map(
+            float, subprocess.check_output([python, driver, *files], env=ENVIRONMENT).split()
+        )
         print(
             f"{width:8.1f} {score:10.4f} {its_score:10.4f} {seconds:11.2f} {its_seconds:17.1f} {its_seconds / seconds:6.1f}",
             flush=True,

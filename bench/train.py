@@ -25,7 +25,9 @@ def write_table(path: Path, rows: int, bins: int) -> Path:
         noise[j] = correlation * noise[j - 1] + np.sqrt(1 - correlation**2) * noise[j]
     with h5py.File(path, "w") as file:
         file["theta"] = theta
-        file["data"] = theta @ trend + np.cos(2 * theta @ ripple) / 2 + np.exp(theta @ widening / 2 - 1) * noise.T
+        file["data"] = (
+            theta @ trend + np.cos(2 * theta @ ripple) / 2 + np.exp(theta @ widening / 2 - 1) * noise.T
+        )
     return path
 
 
@@ -54,7 +56,10 @@ def run(program: Path, work: Path, python: Path) -> None:
     for estimator in "mixture", "maf":
         for batch in 100, 512:
             ours = {
-                name: (epoch(program, table, EPOCHS, estimator=estimator, batch=batch, **keys).cpu, last_result(table)[0])
+                name: (
+                    epoch(program, table, EPOCHS, estimator=estimator, batch=batch, **keys).cpu,
+                    last_result(table)[0],
+                )
                 for name, keys in (("same", PAPER), ("default", {}))
             }
             driver = Path(__file__).parent / "peers" / "train_pytorch.py"

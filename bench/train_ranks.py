@@ -10,5 +10,8 @@ def run(program: Path, work: Path, python: Path) -> None:
     print("estimator  network   one rank [s]  two ranks [s]  speed-up")
     for estimator in "mixture", "maf":
         for name, keys in ("paper's", PAPER), ("default", {}):
-            one, two = (epoch(program, table, 5, ranks, estimator=estimator, batch=512, **keys).wall for ranks in (1, 2))
+            one, two = (
+                epoch(program, table, 5, ranks, estimator=estimator, batch=512, **keys).wall
+                for ranks in (1, 2)
+            )
             print(f"{estimator:10s} {name:8s} {one:13.2f} {two:14.2f} {one / two:9.2f}", flush=True)

@@ -58,9 +58,13 @@ class Flow(nn.Module):
         super().__init__()
         inputs = torch.tensor(parameters * [0] + list(range(1, bins + 1)))
         units, outputs = torch.arange(WIDTH) * bins // WIDTH, torch.arange(2 * bins) % bins
-        self.masks = [torch.ge(to[:, None], of).float() for of, to in pairwise([inputs, units, units, outputs])]
+        self.masks = [
+            torch.ge(to[:, None], of).float() for of, to in pairwise([inputs, units, units, outputs])
+        ]
         self.transforms = nn.ModuleList(
-            nn.ModuleList([nn.Linear(len(inputs), WIDTH), nn.Linear(WIDTH, WIDTH), zeroed(nn.Linear(WIDTH, 2 * bins))])
+            nn.ModuleList(
+                [nn.Linear(len(inputs), WIDTH), nn.Linear(WIDTH, WIDTH), zeroed(nn.Linear(WIDTH, 2 * bins))]
+            )
             for _ in range(TRANSFORMS)
         )
 
@@ -82,7 +86,9 @@ def main(table: str, model: str, kind: str, batch: int, epochs: int) -> None:
     torch.set_flush_denormal(True)
     torch.manual_seed(1)
     with h5py.File(table) as rows, h5py.File(model) as split:
-        theta, x, roles = (torch.from_numpy(dataset[:]) for dataset in (rows["theta"], rows["data"], split["rows/role"]))
+        theta, x, roles = (
+            torch.from_numpy(dataset[:]) for dataset in (rows["theta"], rows["data"], split["rows/role"])
+        )
     constant = (x.std(0) * math.sqrt(2 * math.pi)).log().sum().item()
     theta, x = ((values - values.mean(0)) / values.std(0) for values in (theta, x))
     training, validation = (torch.where(roles == role)[0] for role in (TRAINING, VALIDATION))

@@ -50,7 +50,7 @@ static void fit(Classifier *classifier, Labelled set, size_t *rows, Rng *rng, fl
             const Labelled batch = {set.points, set.labels, rows + first,
                                     set.n - first < BATCH ? set.n - first : BATCH};
             loss += classifier_loss(classifier, w, batch, PENALTY, gradient) / set.n;
-            adam_step(&adam, (AdamStep){++steps, RATE, .rows = batch.n}, gradient, w);
+            adam_step(&adam, (AdamStep){++steps, RATE, .scale = 1.0 / batch.n}, gradient, w);
         }
         idle = loss < best - TOLERANCE ? 0 : idle + 1;
         best = fmin(best, loss);

@@ -7,9 +7,6 @@
 /* V is made and used a few rows at a time, while they are in the cache. A strip has at least these entries.
  */
 enum { STRIP_ENTRIES = 64 };
-/* V sees the features times this. Its many weights then move slowly, and C learns what they have in common.
- */
-static const float DAMPING = 0.1f;
 /* An example adds to the gradient of a component's V in proportion to the component's share in it. Most
  * examples belong to one component, so passing over shares below this halves the dearest part of training. */
 static const float NEGLIGIBLE_SHARE = 1e-3f;
@@ -23,6 +20,8 @@ struct Correlation {
     size_t n_data, components, n_features, n_strips;
     size_t n; /* examples in the tile */
     bool training;
+    /* V sees the features times this. Its many weights then move slowly, and C learns what they share. */
+    float damping;
 
     Dense *constant; /* C, whose weights start at constant_start */
     size_t constant_start, constant_size;
@@ -57,7 +56,8 @@ static void create_strips(Correlation *c, size_t *n_weights) {
 
 Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, size_t *n_weights) {
     Correlation *c = NEW(Correlation, 1);
-    *c = (Correlation){.n_data = n_data, .components = components, .n_features = n_features};
+    *c = (Correlation){
+        .n_data = n_data, .components = components, .n_features = n_features, .damping = 1.0 / n_data};
 
     size_t *reach = NEW(size_t, n_data);
     for (size_t i = 0; i < n_data; i++) reach[i] = 1 + i;
@@ -109,7 +109,7 @@ void correlation_begin(Correlation *c, size_t n, const Lanes *features, bool tra
     c->n = n;
     c->training = training;
     if (c->n_strips == 0) return;
-    for (size_t i = 0; i <= c->n_features; i++) EACH_LANE(l) c->features[i][l] = DAMPING * features[i][l];
+    for (size_t i = 0; i <= c->n_features; i++) EACH_LANE(l) c->features[i][l] = c->damping * features[i][l];
     if (training) memset(c->feature_slope, 0, (1 + c->n_features) * sizeof(Lanes));
 }
 
@@ -196,7 +196,7 @@ void correlation_backward(Correlation *c, const float *w, size_t k, const Lanes 
 
 void correlation_end_backward(const Correlation *c, Lanes *feature_slope) {
     for (size_t i = 1; i <= c->n_features; i++)
-        EACH_LANE(l) feature_slope[i][l] += DAMPING * c->feature_slope[i][l];
+        EACH_LANE(l) feature_slope[i][l] += c->damping * c->feature_slope[i][l];
 }
 
 void correlation_mask(const Correlation *c, float *gradient) {

@@ -12,7 +12,7 @@
  * training data, so that they do not overfit, and about as many weights as the rest of the paper's network:
  * more only cost time. With few rows, or hundreds of bins, they are constant. */
 static size_t supported_features(const Survey *survey, size_t components) {
-    static const double NUMBERS_PER_WEIGHT = 8, USUAL_WEIGHTS = 9e4, MOST_WEIGHTS = 5e5, FEWEST_FEATURES = 8;
+    static const double NUMBERS_PER_WEIGHT = 3, USUAL_WEIGHTS = 9e4, MOST_WEIGHTS = 5e5, FEWEST_FEATURES = 8;
     const double n_data = survey->of_data.n_kept, entries = fmax(components * n_data * (n_data - 1) / 2, 1);
     const double weights = survey_count(survey, ROLE_TRAINING) * n_data / NUMBERS_PER_WEIGHT;
     if (FEWEST_FEATURES * entries > fmin(weights, MOST_WEIGHTS)) return 0;
@@ -93,7 +93,7 @@ static bool judge_course(const Fitting *fitting, Error *err) {
     const Course *course = &fitting->trainer.course;
     const char *name = estimator_name(fit->kind);
     if (!isfinite(course->best_loss) ||
-        (course->divergences > 0 && (course->best_epoch == 0 || !course_converged(course))))
+        (course->divergences > 0 && (course->best_epoch == 0 || !course->converged)))
         return FAIL(err, ERROR_FAILED,
                     "%s: the loss diverged, so no model is saved; lower train.learning_rate from %g", name,
                     fit->config->learning_rate);
@@ -102,7 +102,7 @@ static bool judge_course(const Fitting *fitting, Error *err) {
         warning("%s: the loss diverged, so training went back to its best weights with a lower rate", name);
     if (course->best_epoch == 0 && !fitting->model->stretch && !fitting->model->covariance)
         warning("%s: training never improved on its start, so the model has learned nothing", name);
-    else if (!course_converged(course))
+    else if (!course->converged)
         warning("%s: reached train.max_epochs = %d before the validation loss had settled", name,
                 fit->config->max_epochs);
     return true;
@@ -116,7 +116,7 @@ static void keep_member(Fitting *fitting) {
     if (fitting->member > 0) return;
     model->epochs = trainer->course.epochs;
     model->best_epoch = trainer->course.best_epoch;
-    model->converged = course_converged(&trainer->course);
+    model->converged = trainer->course.converged;
     free(model->history);
     model->history = memcpy(NEW(Epoch, model->epochs), trainer->history, model->epochs * sizeof(Epoch));
 }

@@ -4,6 +4,7 @@
 #include "dawn21/base/vector_math.h"
 #include "dawn21/nde/adam.h"
 
+#include <cblas.h>
 #include <string.h>
 
 static const float VARIANCE_MEMORY = 0.99f, EPSILON = 1e-6f;
@@ -12,9 +13,9 @@ static const double WARMING_STEPS = 50;
 
 static const double RATE_FACTOR = 0.3;
 static const double PROGRESS = 0.003; /* the least fall in loss that counts [nats] */
-static const double REDUCTIONS = 3;
-static const double PATIENCE_STEPS = 300;
-enum { MOST_DIVERGENCES = 8, STEPS_PER_AVERAGE = 4, ROWS_PER_ADVANCE = 1 << 15 };
+
+static const double PATIENCE_STEPS = 600, PATIENCE_SHARE = 0.08;
+enum { REDUCTIONS = 3, MOST_DIVERGENCES = 8, STEPS_PER_AVERAGE = 4, ROWS_PER_ADVANCE = 1 << 15 };
 
 Trainer trainer_create(Ranks ranks, const TrainConfig *config, const Share *share, Estimator *estimator) {
     const size_t n = estimator_weight_count(estimator);
@@ -53,6 +54,7 @@ static void return_to_best(Trainer *t) {
     memset(t->momentum, 0, bytes);
     memset(t->variance, 0, bytes);
     t->course.warming_from = t->course.steps;
+    t->course.usual_gradient = 0;
     t->course.progress_epoch = t->course.epochs;
 }
 
@@ -61,8 +63,22 @@ void trainer_start(Trainer *t) {
     t->course = (Course){.learning_rate = t->config->learning_rate,
                          .starting_loss = to_beat,
                          .best_loss = to_beat,
-                         .loss_at_progress = to_beat};
+                         .loss_at_progress = to_beat,
+                         .loss_at_reduction = NAN};
     return_to_best(t);
+}
+
+/* The factor that keeps the gradient within a little of its usual length. One row with a tiny scatter, or far
+ * out in a tail, would otherwise throw the weights off. */
+static double clipping(Trainer *t) {
+    static const double ALLOWED = 1.5, NEWEST = 0.03;
+    const float *gradient = t->gradient;
+    const double length = sqrt(cblas_dsdot(t->n_weights, gradient, 1, gradient, 1));
+    double *usual = &t->course.usual_gradient;
+    if (*usual == 0) *usual = length;
+    const double factor = length > ALLOWED * *usual ? ALLOWED * *usual / length : 1;
+    *usual += NEWEST * (factor * length - *usual);
+    return factor;
 }
 
 static void descend(Trainer *t) {
@@ -70,7 +86,7 @@ static void descend(Trainer *t) {
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
     const double penalty = t->config->weight_penalty / t->share->n_training;
-    adam_step(&adam, (AdamStep){age, rate, penalty, t->config->batch}, t->gradient, t->weights);
+    adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / t->config->batch}, t->gradient, t->weights);
 }
 
 /* A running mean whose memory grows with the course. It averages out the noise of the batches. */
@@ -132,10 +148,11 @@ static void take_steps(Trainer *t, uint64_t seed, size_t end) {
     free(data);
 }
 
-/* An epoch of a small table is a few noisy steps, so there patience is counted in steps. */
+/* An epoch of a small table is a few noisy steps, so there patience is counted in steps. A course that has
+ * been gaining for long gets more. */
 static size_t patience(const Trainer *t) {
-    return t->config->patience > 0 ? (size_t)t->config->patience
-                                   : (size_t)(1 + ceil(PATIENCE_STEPS / t->share->tallest_pile));
+    if (t->config->patience > 0) return t->config->patience;
+    return ceil(fmax(PATIENCE_STEPS / t->share->tallest_pile, PATIENCE_SHARE * t->course.best_epoch));
 }
 
 /* Overfitting raises the validation loss alone. Divergence raises both, far above where they began. */
@@ -166,11 +183,15 @@ static void end_epoch(Trainer *t) {
         course->loss_at_progress = course->best_loss;
         course->progress_epoch = course->epochs;
     } else if (course->epochs >= course->progress_epoch + patience(t)) {
+        /* If the last fall in the rate gained nothing, nor will another. */
+        course->converged =
+            course->reductions == REDUCTIONS || course->loss_at_progress == course->loss_at_reduction;
+        course->loss_at_reduction = course->loss_at_progress;
         course->reductions++;
         course->learning_rate *= RATE_FACTOR;
         return_to_best(t);
     }
-    course->finished = course_converged(course) || course->divergences > MOST_DIVERGENCES ||
+    course->finished = course->converged || course->divergences > MOST_DIVERGENCES ||
                        course->epochs == (size_t)t->config->max_epochs;
 }
 
@@ -178,8 +199,4 @@ void trainer_advance(Trainer *t, uint64_t seed) {
     const size_t end = t->course.steps_in_epoch + 1 + ROWS_PER_ADVANCE / t->config->batch;
     take_steps(t, seed, end < t->share->tallest_pile ? end : t->share->tallest_pile);
     if (t->course.steps_in_epoch == t->share->tallest_pile) end_epoch(t);
-}
-
-bool course_converged(const Course *course) {
-    return course->reductions > REDUCTIONS;
 }

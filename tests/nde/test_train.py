@@ -29,7 +29,7 @@ def test_all_six_are_ranked_and_the_flexible_ones_find_the_truth(tmp_path):
 
     history, rates = read(best, "history/validation_loss"), read(best, "history/learning_rate")
     assert read(best, "validation_loss") == pytest.approx(history.min(), abs=1e-5)
-    assert rates[-1] < rates[0] / 5 and read(best, "converged")
+    assert rates[-1] < rates[0] / 2 and read(best, "converged")
 
 
 @pytest.mark.parametrize("estimator", ["fixed-var", "fixed-cov"])
@@ -40,7 +40,9 @@ def test_a_fiducial_matrix_is_used_as_it_is_on_data_that_span_decades(tmp_path, 
     with h5py.File(tmp_path / "fiducial.h5", "w") as file:
         file["covariance"] = covariance
     source = save(tmp_path / "table.h5", theta, 10 ** (3 * theta) * [1, 0.3] + noise)
-    train(source, tmp_path / "m.h5", estimator=estimator, fiducial=tmp_path / "fiducial.h5")
+    train(
+        source, tmp_path / "m.h5", estimator=estimator, activation="silu", fiducial=tmp_path / "fiducial.h5"
+    )
     used = covariance if estimator == "fixed-cov" else np.diag(np.diag(covariance))
     validation = noise[read(tmp_path / "m.h5", "rows/role") == VALIDATION]
     expected = -multivariate_normal(cov=used).logpdf(validation).mean()

@@ -14,7 +14,7 @@ typedef struct {
     double age; /* steps since the running means were zero, this one included */
     double rate;
     double penalty; /* the loss of a row is taken to hold penalty / 2 times each squared weight too */
-    size_t rows;    /* that the gradient is the sum of */
+    double scale;   /* turns the gradient that is given into that of one row */
 } AdamStep;
 
 /* Also clears the gradient for the next step, while it is in the cache. */

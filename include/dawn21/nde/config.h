@@ -30,7 +30,7 @@ enum { MEMBERS_MAX = 64, EPOCHS_MAX = 1000000 };
       "the latest share of the steps over which weights are averaged; 0 is none")                            \
     X(integer, patience, "0", 0, 1e6, "epochs",                                                              \
       "without progress before the rate falls, and at last training ends; 0 is automatic")                   \
-    X(integer, max_epochs, "1000", 1, EPOCHS_MAX, "", "a cap beside early stopping")                         \
+    X(integer, max_epochs, "5000", 1, EPOCHS_MAX, "", "a cap beside early stopping")                         \
     X(real, checkpoint_seconds, "60", 0, 1e6, "s", "between checkpoints")
 typedef struct {
     TRAIN_OPTIONS(OPTION_FIELD)

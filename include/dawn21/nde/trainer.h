@@ -33,8 +33,10 @@ typedef struct {             /* plain bytes, so that a checkpoint can hold it */
     uint64_t progress_epoch; /* of the last real gain, or change of rate */
     uint64_t warming_from;   /* the step at which Adam last started afresh */
     uint64_t reductions, divergences, finished;
+    uint64_t converged; /* it finished because the validation loss had stopped falling */
     double learning_rate, loss_so_far;
-    double starting_loss, best_loss, loss_at_progress; /* on the validation rows */
+    double usual_gradient; /* a running mean of its length; 0 at first */
+    double starting_loss, best_loss, loss_at_progress, loss_at_reduction; /* on the validation rows */
 } Course;
 
 enum { TRAINER_VECTORS = 5 };
@@ -63,6 +65,3 @@ void trainer_start(Trainer *trainer);
 /* Collective. Takes some hundred steps, but never goes past the end of an epoch. `seed` orders the rows.
  * Call it until course.finished. The result is `best`: the average with the lowest validation loss. */
 void trainer_advance(Trainer *trainer, uint64_t seed);
-
-/* Whether the course ended because the validation loss had stopped falling. */
-bool course_converged(const Course *course);
