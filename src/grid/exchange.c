@@ -10,15 +10,16 @@ enum { BATCH_BYTES = 1 << 20 };
 struct Exchange {
     Slab slab;
     int stride;
-    int sheets;         /* per rank in a batch */
-    size_t batch_size;  /* floats */
-    float *storage;     /* [batch][rank that owns the sheet][local x][sheet][y row] */
-    size_t *row_offset; /* of each z row in it, at local x = 0 */
-    float *staging;     /* the batch under way, [x][sheet][y row]; NULL on one rank, where nothing moves */
+    int sheets;              /* per rank in a batch */
+    size_t batch_size, size; /* floats, the second in all */
+    float *owned;            /* NULL if the memory is a host's */
+    float *storage;          /* [batch][rank that owns the sheet][local x][sheet][y row] */
+    size_t *row_offset;      /* of each z row in it, at local x = 0 */
+    float *staging; /* the batch under way, [x][sheet][y row]; NULL on one rank, where nothing moves */
     fftwf_plan to_planes, to_sheets;
 };
 
-Exchange *exchange_create(Transform *transform) {
+Exchange *exchange_create(Transform *transform, const Exchange *host) {
     const Slab slab = transform->slab;
     const int ranks = slab.ranks.size, stride = transform->stride;
     const int most = grid_deal_rows(transform->grid, transform->rows, 0, NULL);
@@ -29,9 +30,12 @@ Exchange *exchange_create(Transform *transform) {
     Exchange *exchange = NEW(Exchange, 1);
     *exchange =
         (Exchange){.slab = slab, .stride = stride, .sheets = sheets, .batch_size = sheets * sheet_size};
-    exchange->storage = NEW(float, batches * exchange->batch_size);
+    const size_t stored = batches * exchange->batch_size, staged = ranks > 1 ? exchange->batch_size : 0;
+    exchange->size = stored + staged;
+    if (!host || host->size < exchange->size) exchange->owned = NEW(float, exchange->size);
+    exchange->storage = exchange->owned ? exchange->owned : host->storage;
     exchange->row_offset = NEW(size_t, transform->rows);
-    if (ranks > 1) exchange->staging = NEW(float, exchange->batch_size);
+    if (ranks > 1) exchange->staging = exchange->storage + stored;
 
     transform->steps = batches * sheets;
     transform->row_of_step = NEW(int, transform->steps);
@@ -49,9 +53,9 @@ Exchange *exchange_create(Transform *transform) {
 void exchange_destroy(Exchange *exchange) {
     if (exchange->to_planes) fftwf_destroy_plan(exchange->to_planes);
     if (exchange->to_sheets) fftwf_destroy_plan(exchange->to_sheets);
-    free(exchange->storage);
+    free(exchange->owned);
     free(exchange->row_offset);
-    free(exchange->staging);
+
     free(exchange);
 }
 

@@ -5,8 +5,9 @@
 
 #include "dawn21/grid/transform.h"
 
-/* Also fills the transform's `steps` and `row_of_step`. */
-Exchange *exchange_create(Transform *transform);
+/* Also fills the transform's `steps` and `row_of_step`. It uses the host's memory, if there is a host with
+ * enough. */
+Exchange *exchange_create(Transform *transform, const Exchange *host);
 void exchange_destroy(Exchange *exchange);
 
 /* Where the sheet of this step lies, as [x][y row]. */

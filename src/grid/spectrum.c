@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { ROWS_AHEAD = 8 }; /* the processor does not foresee reads of the starts of rows */
+
 Spectrum spectrum_create(const Grid *grid, int highest) {
     const int rows = rows_up_to(highest), rank = grid->slab.ranks.rank;
     Spectrum spectrum = {.rows = rows, .stride = padded(rows), .sheet = NEW(float *, rows)};
@@ -41,12 +43,10 @@ void spectrum_from_field(Spectrum *spectrum, Transform *transform, const float *
 }
 
 /* The factors along y of the modes whose other two components add `m2_xz` to m2. */
-static inline void fill_factors(Filter filter, int m2_xz, int n, float *factors) {
-    const int room = filter.cut - m2_xz;
-    const int kept = room < 0 ? 0 : 2 * (1 + (int)sqrt(room));
+static inline void fill_factors(Filter filter, int m2_xz, int kept, int n, float *factors) {
 #pragma omp simd
     for (int j = 0; j < n; j++) factors[j] = j < kept;
-    for (size_t m = 0; filter.table && 2 * m < (size_t)(kept < n ? kept : n); m++)
+    for (size_t m = 0; filter.table && 2 * m < (size_t)kept; m++)
         factors[2 * m] = factors[2 * m + 1] = filter.table[m2_xz + m * m];
 }
 
@@ -54,11 +54,24 @@ void filter_sheet(Filter filter, int row_z, int rows_x, Columns from, Columns to
     const int n = to.stride, m_z = row_z / 2;
     _Alignas(64) float factors[n];
     for (int m_x = 0; 2 * m_x < rows_x; m_x++) {
-        fill_factors(filter, m_z * m_z + m_x * m_x, n, factors);
+        const int m2_xz = m_z * m_z + m_x * m_x,
+                  inside = m2_xz > filter.cut ? 0 : 2 * (1 + (int)sqrt(filter.cut - m2_xz));
+        const int kept = inside < n ? inside : n;
         const float *cosines = from.at + 2 * m_x * from.stride, *sines = cosines + from.stride;
         float *line = to.at + 2 * m_x * to.stride;
+        fill_factors(filter, m2_xz, kept, padded(kept), factors);
+        for (int first = 0; first < n; first += LANES) {
+            if (first >= kept) {
+                memset(line + first, 0, LANES * sizeof(float)),
+                    memset(line + n + first, 0, LANES * sizeof(float));
+                continue;
+            }
+            __builtin_prefetch(cosines + ROWS_AHEAD * from.stride + first),
+                __builtin_prefetch(sines + ROWS_AHEAD * from.stride + first);
 #pragma omp simd
-        for (int j = 0; j < n; j++) line[j] = factors[j] * cosines[j], line[n + j] = factors[j] * sines[j];
+            for (int j = first; j < first + LANES; j++)
+                line[j] = factors[j] * cosines[j], line[n + j] = factors[j] * sines[j];
+        }
     }
 }
 

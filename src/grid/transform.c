@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-Transform *transform_create(Grid *grid, int side, int highest) {
+static Transform *create(Grid *grid, int side, int highest, const Exchange *host) {
     Transform *transform = NEW(Transform, 1);
     transform->grid = grid;
     transform->axis = grid_axis(grid, side);
@@ -14,8 +14,16 @@ Transform *transform_create(Grid *grid, int side, int highest) {
     transform->rows = rows_up_to(highest < side / 2 ? highest : side / 2);
     transform->stride = padded(transform->rows);
     transform->cut = INT_MAX;
-    transform->exchange = exchange_create(transform);
+    transform->exchange = exchange_create(transform, host);
     return transform;
+}
+
+Transform *transform_create(Grid *grid, int side, int highest) {
+    return create(grid, side, highest, NULL);
+}
+
+Transform *transform_create_within(const Transform *host, int side, int highest) {
+    return create(host->grid, side, highest, host->exchange);
 }
 
 void transform_destroy(Transform *transform) {
@@ -103,12 +111,12 @@ void transform_open_plane(Transform *transform, int x, Orders derivative, float 
                        (Columns){coefficients + first, stride}, (Columns){half + first, stride});
 }
 
-void transform_take_strip(Transform *transform, const float *half, int first, int width, Columns strip) {
+void transform_take_strip(Transform *transform, const float *half, int first, float *strip) {
     const Columns coefficients = {transform->grid->scratch[0], LANES};
     const int rows = rows_inside(transform, 0, 0);
     transpose_tiles(LANES, padded(rows),
                     (Columns){(float *)half + first * transform->stride, transform->stride}, coefficients);
-    axis_to_points(transform->axis, rows, width < LANES ? width : LANES, coefficients, strip);
+    axis_to_points(transform->axis, rows, LANES, coefficients, (Columns){strip, LANES});
 }
 
 void transform_take_derivative(Transform *transform, int x, Orders derivative, float *plane) {

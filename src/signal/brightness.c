@@ -21,50 +21,43 @@ typedef enum {
 
 struct Brightness {
     const SignalConfig *config;
-    Grid *grid;
-    Filter potential;       /* 1 / k^2 [Mpc^2] */
+    const Grid *grid;
+    const Velocity *velocity;
     float *buffer[BUFFERS]; /* a plane each. The first hold the stretch and its margins, row after row */
     size_t room;
     float *load, *shift, *shifted; /* with margins that may wrap around the box */
     /* Of this snapshot: */
-    Transform *velocity;
+
     const Background *background;
     Spin spin;
-    double z, growth_rate, depth;
+    double z, velocity_growth, depth;
     bool first;
 };
 
-Brightness *brightness_create(const SignalConfig *config, Grid *grid) {
+Brightness *brightness_create(const SignalConfig *config, const Velocity *velocity) {
     Brightness *brightness = NEW(Brightness, 1);
-    const int cut = filter_none(grid->cells).cut;
-    float *potential = NEW(float, cut + 1);
-    for (int m2 = 1; m2 <= cut; m2++) potential[m2] = 1 / (m2 * grid->fundamental * grid->fundamental);
-    *brightness = (Brightness){config, grid, .potential = {cut, potential}};
+    const Grid *grid = velocity->work->grid;
+    *brightness = (Brightness){config, grid, .velocity = velocity};
     for (Buffer b = 0; b < BUFFERS; b++) brightness->buffer[b] = NEW(float, grid->slab.area + LANES);
     return brightness;
 }
 
 void brightness_destroy(Brightness *brightness) {
     for (Buffer b = 0; b < BUFFERS; b++) free(brightness->buffer[b]);
-    free((float *)brightness->potential.table);
+
     free(brightness->load);
     free(brightness);
 }
 
-void brightness_prepare(Brightness *brightness, const DensityModes *density, const Background *background,
-                        bool first) {
+void brightness_prepare(Brightness *brightness, const Background *background, double z, bool first) {
     const Cosmology *cosmo = &brightness->config->cosmology;
-    const double z = density->z, h2 = cosmo->h * cosmo->h;
+    const double h2 = cosmo->h * cosmo->h;
     brightness->z = z, brightness->first = first, brightness->background = background;
     brightness->spin = spin_create(cosmo, background, z);
     if (first) brightness->spin.depth = 0;
     brightness->depth =
         0.027 * cosmo->omega_b * h2 / 0.023 * sqrt(0.15 / (cosmo->omega_m * h2) * (1 + z) / 10) * (1 + z);
-    /* The shift is linear theory's, s = f d/dz (delta / k^2), from the non-linear density. */
-    brightness->growth_rate = growth_slope(cosmo, z) /
-                              (time_per_redshift(cosmo, z) * growth_factor(cosmo, z) * hubble_rate(cosmo, z));
-    brightness->velocity = density->transform;
-    spectrum_to_planes(&density->spectrum, brightness->potential, density->transform);
+    brightness->velocity_growth = velocity_growth(cosmo, z);
 }
 
 /* Copies `count` values from each of `rows` periodic rows, starting at `first`, and lays them end to end. */
@@ -91,13 +84,13 @@ static void find_load(Brightness *brightness, size_t n) {
 
     /* The shift itself piles up the cells that the gradient squeezes. 21cmFAST counts that effect twice. */
     const float once = brightness->config->physics.conventions == CONVENTIONS_CORRECTED;
-    const float depth = brightness->depth, rate = brightness->growth_rate, cmb = brightness->spin.cmb,
+    const float depth = brightness->depth, cmb = brightness->spin.cmb,
                 to_millikelvin = 1000 / (1 + brightness->z);
     const float *gradient = buffer[GRADIENT], *inverse = buffer[INVERSE_SPIN];
     float *load = buffer[NEUTRAL];
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
-        const float width = at_least(fabsf(1 + rate * gradient[i]), 1e-7f);
+        const float width = at_least(fabsf(1 + gradient[i]), 1e-7f);
         const float tau = depth * load[i] * (1 + gas.density[i]) * inverse[i] / width;
         const float thin = tau * (1 - tau * (0.5f - tau * (1.0f / 6))), thick = 1 - expf(-at_most(tau, 20));
         load[i] =
@@ -118,8 +111,6 @@ static const float *shift_load(Brightness *brightness, Stretch stretch, Stretch 
     }
     cut_rows(brightness->buffer[NEUTRAL], n, loaded.count, 0, stride, brightness->load);
     cut_rows(brightness->buffer[SHIFT], n, n, loaded.first, stride, brightness->shift);
-    const float to_cells = brightness->growth_rate * n / brightness->grid->length;
-    for (size_t i = 0; i < size; i++) brightness->shift[i] *= to_cells;
     /* The rows are shifted as one line: what crosses from one to the next stays in their margins. */
     shift_to_redshift_space(brightness->load + margin, brightness->shift + margin, margin - 1,
                             size - 2 * margin, brightness->shifted);
@@ -130,9 +121,11 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
     const int n = brightness->grid->cells;
     const size_t area = brightness->grid->slab.area;
     float **buffer = brightness->buffer;
-    transform_take_derivative(brightness->velocity, x, (Orders){0, 1}, buffer[SHIFT]);
-    const double largest = largest_magnitude(range_of(buffer[SHIFT], area)) * brightness->growth_rate * n /
-                           brightness->grid->length;
+    const Blend *blend = &brightness->background->blend;
+    const Velocity *velocity = brightness->velocity;
+    blend_fields(blend, velocity->at_key[VELOCITY_SHIFT], BLEND_KEYS, brightness->velocity_growth, x * area,
+                 area, buffer[SHIFT]);
+    const double largest = largest_magnitude(range_of(buffer[SHIFT], area));
     const int margin = 1 + shift_reach(fmin(largest, 10 * n));
     const Stretch loaded = {stretch.first - margin, fmin(stretch.count + 2 * margin, n)};
 
@@ -142,7 +135,8 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
                              [NEUTRAL] = neutral};
     for (Buffer b = DENSITY; b <= NEUTRAL; b++)
         cut_rows(fields[b], n, n, loaded.first, loaded.count, buffer[b]);
-    transform_take_derivative(brightness->velocity, x, (Orders){0, 2}, buffer[WHOLE]);
+    blend_fields(blend, velocity->at_key[VELOCITY_GRADIENT], BLEND_KEYS, brightness->velocity_growth,
+                 x * area, area, buffer[WHOLE]);
     cut_rows(buffer[WHOLE], n, n, loaded.first, loaded.count, buffer[GRADIENT]);
     for (Buffer b = XRAYS; b <= STARLIGHT; b++) {
         background_ln_pattern(brightness->background, b == XRAYS ? PATTERN_HEATING : PATTERN_STARLIGHT,

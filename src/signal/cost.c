@@ -1,7 +1,6 @@
 /* What a simulation will need, and whether it can run at all. */
 #include "dawn21/signal/cone.h"
-#include "dawn21/signal/initial_field.h"
-#include "dawn21/signal/radii.h"
+#include "dawn21/signal/particles.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,28 +16,20 @@ static double sheet_size(int highest) {
 
 /* The next two are bytes for each plane that a rank holds. */
 static double bytes_for_particles(const SignalConfig *config) {
-    const int n = config->box.cells;
-    const double fine = 4 * sheet_size(FINE * n / 2), stored = *config->box.initial_density ? FINE * fine : 0;
-    return 3 * fine + stored + FINE * FINE * FINE * (double)n * n + 3 * 4 * sheet_size(n / 2);
+    const int n = config->box.cells, tidal = tidal_side(n, config->physics.tidal_refinement);
+    const double from_file = *config->box.initial_density ? FINE * sheet_size(FINE * n / 2) : 0;
+    return sizeof(float) * (from_file + 3 * sheet_size(tidal / 2) * tidal / n + 4 * sheet_size(n / 2));
 }
 
 static double bytes_for_evolution(const SignalConfig *config) {
     const int n = config->box.cells;
     Geometry geometry = geometry_create(config);
-    const int packed = keys_of(&geometry, config->physics.key_stride).count + PATTERNS * BLEND_KEYS;
-    double floats = (4 + PATTERNS + packed / 2.0) * n * n + 3 * sheet_size(n / 2) +
-                    (double)n * cone_open_slices(&geometry);
-    int count;
-    Radius *radii = radii_create(config, config->box.length, &count);
-    double barrier = 0;
-    for (int i = 0; i < count; i++) {
-        const double sheet = radii[i].filtered * sheet_size(fmin(sqrt(radii[i].cut), n / 2.0));
-        floats += (radii[i].anchor == i ? 3 : 2) * sheet;
-        if (radii[i].anchor == i) barrier = fmax(barrier, sheet);
-    }
-    free(radii);
+    const int packed =
+        keys_of(&geometry, config->physics.key_stride).count + (PATTERNS + VELOCITY_FIELDS) * BLEND_KEYS;
+    const double floats = 3.0 * n * n + (double)SCRATCH_FIELDS * n * padded(n) + 5 * sheet_size(n / 2) +
+                          (double)n * cone_open_slices(&geometry);
     geometry_destroy(&geometry);
-    return 4 * (floats + 2 * barrier);
+    return sizeof(float) * floats + (double)(sizeof(int16_t) * packed + 1) * n * n;
 }
 
 static double bytes_per_rank(const SignalConfig *config, double bytes_per_plane, int ranks) {

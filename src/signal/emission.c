@@ -1,19 +1,19 @@
 #include "dawn21/signal/emission.h"
 
-Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter,
-                       Transform *transform, const Sphere *sphere, double z) {
+Emission emission_find(const Cosmology *cosmo, const Workspace *work, Filter filter, Transform *transform,
+                       const Sphere *sphere, double z) {
     const Slab *slab = &transform->slab;
     Range range = {INFINITY, -INFINITY};
-    spectrum_to_planes(&density->spectrum, filter, transform);
+    spectrum_to_planes(&work->density, filter, transform);
     for (int x = 0; x < slab->count; x++) {
-        float *plane = density->field + x * slab->area;
+        float *plane = work->field[0] + x * slab->area;
         transform_take_plane(transform, x, plane);
         range = range_union(range, range_of(plane, slab->area));
     }
     range = slab_range_of_ranks(slab, range);
 
     const double growth = growth_factor(cosmo, z);
-    const float scale = growth / growth_factor(cosmo, density->z);
+    const float scale = growth / growth_factor(cosmo, work->z);
     range = (Range){scale * fmax(range.low, -1), scale * range.high};
     Collapse collapse = collapse_fit(sphere, growth, range);
     const double ln_unit = collapse_at(&collapse, range.high); /* so that C cannot underflow */
@@ -24,7 +24,7 @@ Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filt
         collapsed[x] = emitted[x] = 0;
         for (size_t start = 0; start < slab->area; start += RUN) {
             _Alignas(64) float c[RUN];
-            float *cells = density->field + x * slab->area + start, sum_collapsed = 0, sum_emitted = 0;
+            float *cells = work->field[0] + x * slab->area + start, sum_collapsed = 0, sum_emitted = 0;
             const int n = run_length(start, slab->area);
 #pragma omp simd
             for (int i = 0; i < n; i++) {

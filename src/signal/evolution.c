@@ -17,7 +17,9 @@ typedef struct {
     Ionisation *ionisation;
     Brightness *brightness;
     Cone *cone;
-    DensityModes modes;
+    Workspace work;
+    Photons photons;
+    Velocity velocity;
     int keys_made;
     double mean_electrons, electron_growth;          /* at the last snapshot; its ratio to the one before */
     float *temperature, *electrons, *recombinations; /* all that one snapshot hands to the next */
@@ -33,13 +35,13 @@ static void universe_start(Universe *u, const Tables *tables, const Density *den
     const Slab *slab = &grid->slab;
     *u = (Universe){tables, slab, density, sink,
                     .sources = sources_create(&config->cosmology, tables->variance, astro)};
-    u->radiation = radiation_create(config, grid, tables->xrays, &u->sources);
-    u->ionisation = ionisation_create(config, grid, &u->sources, tables->haloes);
-    u->brightness = brightness_create(config, grid);
+    u->work = workspace_create(grid);
+    u->radiation = radiation_create(config, &u->work, tables->xrays, &u->sources);
+    u->photons = photons_create(config, &u->sources, &u->work);
+    u->ionisation = ionisation_create(&u->photons, density, tables->haloes);
+    u->velocity = velocity_create(&config->cosmology, &u->work);
+    u->brightness = brightness_create(config, &u->velocity);
     u->cone = cone_create(&tables->geometry, slab, sink);
-    u->modes = (DensityModes){0, spectrum_create(grid, grid->cells / 2),
-                              transform_create(grid, grid->cells, grid->cells / 2),
-                              NEW(float, slab->block * slab->area)};
     u->mean_electrons = primordial_electrons(tables->geometry.snapshot_redshift[0]);
     /* Vectors may read a little past a plane's end. */
     u->temperature = NEW(float, slab->size + LANES), u->electrons = NEW(float, slab->size + LANES);
@@ -52,13 +54,13 @@ static void universe_end(Universe *u) {
     for (Mean m = 0; m < MEANS; m++) free(u->plane_sums[m]);
     free(u->temperature), free(u->electrons), free(u->recombinations);
     free(u->contrast), free(u->neutral), free(u->ln_gamma);
-    free(u->modes.field);
-    transform_destroy(u->modes.transform);
-    spectrum_destroy(&u->modes.spectrum);
     cone_destroy(u->cone);
     brightness_destroy(u->brightness);
+    velocity_destroy(&u->velocity);
     ionisation_destroy(u->ionisation);
+    photons_destroy(&u->photons);
     radiation_destroy(u->radiation);
+    workspace_destroy(&u->work);
     sources_destroy(&u->sources);
 }
 
@@ -66,14 +68,6 @@ static void universe_end(Universe *u) {
 static Gas gas_of_plane(Universe *u, double z, int x) {
     density_plane(u->density, z, x, u->contrast);
     return (Gas){u->contrast, u->temperature + x * u->slab->area, u->electrons + x * u->slab->area};
-}
-
-static void analyse_density(Universe *u, double z) {
-    for (int x = 0; x < u->slab->count; x++)
-        transform_put_plane(u->modes.transform, x, gas_of_plane(u, z, x).density);
-    spectrum_from_planes(&u->modes.spectrum, u->modes.transform);
-    u->modes.z = z;
-    lap(u->watch, STAGE_DENSITY);
 }
 
 /* Keys lie ahead of the gas. Once the electron fraction matters to them, it grows almost exponentially. */
@@ -86,19 +80,23 @@ static void make_keys(Universe *u, Blend blend, double z_before) {
     const Keys *keys = &u->tables->keys;
     for (; u->keys_made < blend.first + BLEND_KEYS; u->keys_made++) {
         const int key = u->keys_made;
-        analyse_density(u, key_redshift(keys, key));
-        radiation_add_key(u->radiation, key, &u->modes, expected_electrons(u, z_before, u->modes.z));
+        workspace_analyse(&u->work, u->density, key_redshift(keys, key), u->work.transform[0]);
+        lap(u->watch, STAGE_DENSITY);
+        radiation_add_key(u->radiation, key, expected_electrons(u, z_before, u->work.z));
         lap(u->watch, STAGE_RADIATION);
-        if (ionisation_has_begun(&u->sources, key_last_use(keys, key)))
-            ionisation_add_key(u->ionisation, key, &u->modes);
+        photons_add_key(&u->photons, keys, key);
         lap(u->watch, STAGE_IONISATION);
+        velocity_add_key(&u->velocity, key);
+        lap(u->watch, STAGE_BRIGHTNESS);
     }
 }
 
-static void heat_gas(Universe *u, const Background *background, bool first, double z_before, double z) {
+/* Returns the range of the electron fraction. */
+static Range heat_gas(Universe *u, const Background *background, bool first, double z_before, double z) {
     const SignalConfig *config = &u->tables->config;
     const size_t area = u->slab->area;
     const GasStep step = gas_step_create(&config->cosmology, background, z_before, z);
+    Range electrons = {INFINITY, -INFINITY};
     for (int x = 0; x < u->slab->count; x++) {
         const Gas gas = gas_of_plane(u, z, x);
         if (first)
@@ -107,7 +105,11 @@ static void heat_gas(Universe *u, const Background *background, bool first, doub
             gas_advance(&step, x * area, area, gas);
         u->plane_sums[MEAN_ELECTRONS][x] = sum_of(gas.electrons, area);
         u->plane_sums[MEAN_KINETIC][x] = sum_of(gas.temperature, area);
+        electrons = range_union(electrons, range_of(gas.electrons, area));
     }
+    const double mean = slab_mean_of_sums(u->slab, u->plane_sums[MEAN_ELECTRONS]);
+    u->electron_growth = mean / u->mean_electrons, u->mean_electrons = mean;
+    return slab_range_of_ranks(u->slab, electrons);
 }
 
 static void ionise_and_look(Universe *u, int snapshot, double z_before, double z) {
@@ -117,8 +119,7 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
     for (int x = 0; x < u->slab->count; x++) {
         const Gas gas = gas_of_plane(u, z, x);
         float *recombinations = u->recombinations + x * area;
-        ionisation_plane(u->ionisation, x, (IonisationPlane){gas.density, gas.electrons, recombinations},
-                         u->neutral, u->ln_gamma);
+        ionisation_plane(u->ionisation, x, gas.density, u->neutral, u->ln_gamma);
         recombine(u->tables->recombination, z, seconds, area, gas.density, u->ln_gamma, recombinations);
         u->plane_sums[MEAN_NEUTRAL][x] = sum_of(u->neutral, area);
         lap(u->watch, STAGE_IONISATION);
@@ -148,8 +149,6 @@ static bool record_means(Universe *u, int snapshot, History *history, Error *err
             return FAIL(err, ERROR_FAILED, "the gas at z = %.2f is not finite",
                         u->tables->geometry.snapshot_redshift[snapshot]);
     }
-    u->electron_growth = history->electron_fraction[snapshot] / u->mean_electrons;
-    u->mean_electrons = history->electron_fraction[snapshot];
     return true;
 }
 
@@ -163,13 +162,13 @@ static bool take_snapshot(Universe *u, int snapshot, History *history, Error *er
     Background background = radiation_at(u->radiation, blend, z, u->mean_electrons);
     if (first) background.starlight = 0, background.xrays = (XrayYield){0};
     lap(u->watch, STAGE_RADIATION);
-    heat_gas(u, &background, first, z_before, z);
+    const Range electrons = heat_gas(u, &background, first, z_before, z);
     lap(u->watch, STAGE_GAS);
-    analyse_density(u, z);
-    ionisation_prepare(u->ionisation, blend, &u->modes, u->electrons, u->recombinations);
-    lap(u->watch, STAGE_IONISATION);
-    brightness_prepare(u->brightness, &u->modes, &background, first);
-    lap(u->watch, STAGE_BRIGHTNESS);
+    const bool ionised = !first && history->neutral_fraction[snapshot - 1] == 0;
+    ionisation_find_regions(
+        u->ionisation, blend, z,
+        (Absorbers){u->electrons, u->recombinations, u->mean_electrons, electrons.high, ionised});
+    brightness_prepare(u->brightness, &background, z, first);
     ionise_and_look(u, snapshot, z_before, z);
     const bool ok = record_means(u, snapshot, history, err) && cone_pass_on(u->cone, snapshot, err);
     lap(u->watch, STAGE_OUTPUT);

@@ -1,176 +1,74 @@
-/* The smoothed fields are never stored whole. Each radius keeps only the middle of its transform, which is as
- * small as its modes are few, and a plane is tested on all radii while it is in cache. */
+/* The smoothed fields are never stored. They are made in strips of LANES columns, which fit the fastest
+ * cache, and only where a cell that is still unlit might pass. So the cells' state lies as
+ * [x][strip][y][LANES]. */
 #include "dawn21/signal/ionisation.h"
 
 #include "dawn21/base/memory.h"
-#include "dawn21/signal/radii.h"
 #include "dawn21/signal/shot_noise.h"
 
 #include <string.h>
 
-static const double FIRST_PHOTONS = 1e-5,
-                    Z_FLOOR = 35;       /* zeta F at which tests begin; f is never below F there */
-static const double RANGE_MARGIN = 1.1; /* on the density's extremes, which are interpolated */
-static const float UNLIT = -100;        /* ln Gamma outside ionised regions */
-enum { WIDEST_STRIDE = 8 };
+static const float UNLIT = -100; /* ln Gamma outside ionised regions */
 static const float MOST_ELECTRONS = 0.999f;
 
 typedef struct {
-    Radius radius;
-    float ln_radius;
-    Sphere sphere;
-    Transform *density, *recombinations;          /* NULL if the radius is not filtered */
-    Transform *electrons;                         /* likewise, and on anchors only */
-    struct {                                      /* rings of keys */
-        double ln_mean[BLEND_KEYS];               /* of <C> / F */
-        double low[BLEND_KEYS], high[BLEND_KEYS]; /* of d_R / D */
-    } key;
-    Collapse ln_photons; /* zeta F C / <C>, at this snapshot */
-} Level;
+    const float *density, *electrons, *recombinations;
+} Smoothed;
 
 struct Ionisation {
-    const PhysicsConfig *physics;
-    Grid *grid;
-    const Sources *sources;
+    Photons *photons;
+    Workspace *work;
+    const Density *density;
     const uint8_t *haloes;
-    int count;
-    Level *levels;
-    Spectrum electrons, recombinations;
-    float *half[2];      /* opened planes */
-    float *strip[2];     /* [y][LANES] */
-    float *strips_of[2]; /* the electrons and ln Gamma of a plane, as [z / LANES][y][LANES] */
-    float *smoothed[3];  /* a plane each */
+    int cells, strips;
+    size_t strip_size;
+    uint8_t *unlit; /* by strips; 0 past the box's edge */
+    Spectrum electrons;
+    float *half[2], *strip[3];
     /* Of this snapshot: */
-    int first, last,
-        stride; /* the radii to test: larger ones cannot ionise a cell, and smaller ones find none left */
-    float ln_lowest_barrier;
-    bool begun;
-    float ln_least_photons;
-    double ln_gamma_factor; /* ln Gamma_12 - ln(R zeta f) */
+    Absorbers absorbers;
+    bool begun, any_regions, smooth_electrons;
+    double ln_gamma_factor; /* ln Gamma_12 - ln(R photons) */
 };
 
-static Transform *level_transform(Grid *grid, Radius radius) {
-    return radius.filtered ? transform_create(grid, grid->cells, (int)sqrt(radius.cut)) : NULL;
+/* Which of the workspace's fields holds what. */
+enum { LN_GAMMA, ELECTRONS, LAST_DENSITY, LAST_RECOMBINATIONS };
+
+Ionisation *ionisation_create(Photons *photons, const Density *density, const uint8_t *haloes) {
+    Ionisation *self = NEW(Ionisation, 1);
+    const Grid *grid = photons->work->grid;
+    const int cells = grid->cells;
+    *self = (Ionisation){photons,
+                         photons->work,
+                         density,
+                         haloes,
+                         cells,
+                         padded(cells) / LANES,
+                         (size_t)cells * LANES,
+                         .unlit = NEW(uint8_t, (size_t)grid->slab.count * cells * padded(cells)),
+                         .electrons = spectrum_create(grid, cells / 2)};
+    for (size_t i = 0; i < COUNT_OF(self->half); i++)
+        self->half[i] = NEW(float, padded(cells) * padded(rows_up_to(cells / 2)));
+    for (size_t i = 0; i < COUNT_OF(self->strip); i++) self->strip[i] = NEW(float, self->strip_size);
+    return self;
 }
 
-Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sources *sources,
-                              const uint8_t *haloes) {
-    Ionisation *ionisation = NEW(Ionisation, 1);
-    *ionisation =
-        (Ionisation){.physics = &config->physics, .grid = grid, .sources = sources, .haloes = haloes};
-    Radius *radii = radii_create(config, sources->astro.r_bubble_max, &ionisation->count);
-    ionisation->levels = NEW(Level, ionisation->count);
-    int highest = 0, highest_anchor = 0;
-    for (int i = 0; i < ionisation->count; i++) {
-        Level *level = &ionisation->levels[i];
-        level->radius = radii[i], level->ln_radius = log(radii[i].radius);
-        level->sphere = sphere_create(sources, WEIGHT_IONISING, radii[i].radius);
-        level->density = level_transform(grid, radii[i]);
-        level->recombinations = level_transform(grid, radii[i]);
-        if (radii[i].anchor == i) level->electrons = level_transform(grid, radii[i]);
-        if (radii[i].filtered) highest = (int)fmin(sqrt(radii[i].cut), 0.5 * grid->cells);
-        if (level->electrons) highest_anchor = highest;
-    }
-    free(radii);
-    ionisation->electrons = spectrum_create(grid, highest_anchor);
-    ionisation->recombinations = spectrum_create(grid, highest);
-    const size_t side = padded(rows_up_to(grid->cells / 2));
-    for (int i = 0; i < 3; i++) ionisation->smoothed[i] = NEW(float, grid->slab.area);
-    for (int i = 0; i < 2; i++) {
-        ionisation->half[i] = NEW(float, side *side), ionisation->strips_of[i] = NEW(float, side *side);
-        ionisation->strip[i] = NEW(float, side *LANES);
-    }
-    return ionisation;
+void ionisation_destroy(Ionisation *self) {
+    for (size_t i = 0; i < COUNT_OF(self->half); i++) free(self->half[i]);
+    for (size_t i = 0; i < COUNT_OF(self->strip); i++) free(self->strip[i]);
+    spectrum_destroy(&self->electrons);
+    free(self->unlit);
+    free(self);
 }
 
-void ionisation_destroy(Ionisation *ionisation) {
-    for (Level *level = ionisation->levels; level < ionisation->levels + ionisation->count; level++) {
-        transform_destroy(level->density);
-        transform_destroy(level->electrons);
-        transform_destroy(level->recombinations);
-    }
-    for (int i = 0; i < 3; i++) free(ionisation->smoothed[i]);
-    for (int i = 0; i < 2; i++)
-        free(ionisation->half[i]), free(ionisation->strip[i]), free(ionisation->strips_of[i]);
-    spectrum_destroy(&ionisation->electrons);
-    spectrum_destroy(&ionisation->recombinations);
-    free(ionisation->levels);
-    free(ionisation);
-}
+typedef struct {
+    Collapse ln_photons;
+    float ln_least, ln_gamma_factor;
+} Test;
 
-bool ionisation_has_begun(const Sources *sources, double z) {
-    return sources->zeta * collapsed_fraction(sources, WEIGHT_IONISING, z) >= FIRST_PHOTONS;
-}
-
-void ionisation_add_key(Ionisation *ionisation, int key, const DensityModes *density) {
-    Grid *grid = ionisation->grid;
-    const Cosmology *cosmo = ionisation->sources->cosmo;
-    const double growth = growth_factor(cosmo, density->z);
-    const double ln_global = log(collapsed_fraction(ionisation->sources, WEIGHT_IONISING, density->z));
-    for (Level *level = ionisation->levels; level < ionisation->levels + ionisation->count; level++) {
-        const Filter filter = level->density ? (Filter){.cut = level->radius.cut} : filter_none(grid->cells);
-        const int highest = (int)sqrt(filter.cut);
-        const int side = grid_coarsest_side(grid, 3 * sqrt(filter.cut)); /* six points to the shortest wave */
-        Transform *coarse = side < grid->cells ? transform_create(grid, side, highest) : NULL;
-        Transform *transform = coarse ? coarse : level->density ? level->density : density->transform;
-        const Emission found = emission_find(cosmo, density, filter, transform, &level->sphere, density->z);
-        transform_destroy(coarse);
-        level->key.ln_mean[key % BLEND_KEYS] = found.ln_collapsed - ln_global;
-        level->key.low[key % BLEND_KEYS] = found.density.low / growth;
-        level->key.high[key % BLEND_KEYS] = found.density.high / growth;
-    }
-}
-
-/* Whether a cell of this density, or a lower one, might pass. C rises with the density, at least up to 1. */
-static bool might_pass(const Ionisation *ionisation, const Level *level, float density) {
-    return density > 1 || fmaxf(collapse_at(&level->ln_photons, density), ionisation->ln_least_photons) >
-                              ionisation->ln_lowest_barrier;
-}
-
-static bool is_tested(const Ionisation *ionisation, int i) {
-    return i == ionisation->count - 1 || (ionisation->count - i) % ionisation->stride == 0;
-}
-
-/* Fits each radius's photons per baryon, and finds the first that can ionise a cell. */
-static void fit_photons(Ionisation *ionisation, Blend blend, double z) {
-    const Sources *sources = ionisation->sources;
-    const double growth = growth_factor(sources->cosmo, z), ln_zeta = log(sources->zeta);
-    const double ln_global = log(collapsed_fraction(sources, WEIGHT_IONISING, z));
-    const double ln_floor = log(collapsed_fraction(sources, WEIGHT_IONISING, Z_FLOOR));
-    ionisation->ln_least_photons = ln_zeta + ln_floor;
-    ionisation->stride = fmin(1 + ionisation->physics->few_photons / exp(ln_zeta + ln_global), WIDEST_STRIDE);
-    ionisation->first = ionisation->count - 1;
-    for (int i = ionisation->count - 1; i >= 0; i--) {
-        if (!is_tested(ionisation, i)) continue;
-        Level *level = &ionisation->levels[i];
-        const Range density = {RANGE_MARGIN * growth * blend_ring(&blend, level->key.low),
-                               RANGE_MARGIN * growth * blend_ring(&blend, level->key.high)};
-        level->ln_photons = collapse_fit(&level->sphere, growth, density);
-        collapse_add(&level->ln_photons,
-                     ln_zeta + ln_global -
-                         fmax(ln_global + blend_ring(&blend, level->key.ln_mean), ln_floor));
-        if (might_pass(ionisation, level, density.high)) ionisation->first = i;
-    }
-}
-
-/* From the smallest radius up, since the first transform met has all the modes that later ones need. */
-static void smooth_fields(Ionisation *ionisation, const Spectrum *density, const float *electrons,
-                          const float *recombinations) {
-    bool have_recombinations = false;
-    for (int i = ionisation->last, anchor = -1; i >= ionisation->first; i--) {
-        const Level *level = &ionisation->levels[i], *nearest = &ionisation->levels[level->radius.anchor];
-        if (!level->density || !is_tested(ionisation, i)) continue;
-        spectrum_to_planes(density, (Filter){.cut = level->radius.cut}, level->density);
-        if (!have_recombinations)
-            spectrum_from_field(&ionisation->recombinations, level->recombinations, recombinations);
-        spectrum_to_planes(&ionisation->recombinations, (Filter){.cut = level->radius.cut},
-                           level->recombinations);
-        have_recombinations = true;
-        if (level->radius.anchor == anchor || !nearest->electrons) continue;
-        if (anchor < 0) spectrum_from_field(&ionisation->electrons, nearest->electrons, electrons);
-        spectrum_to_planes(&ionisation->electrons, (Filter){.cut = nearest->radius.cut}, nearest->electrons);
-        anchor = level->radius.anchor;
-    }
+static Test test_of(const Ionisation *self, const Level *level) {
+    return (Test){level->ln_photons, fmaxf(self->photons->ln_least, -16),
+                  self->ln_gamma_factor + log(level->radius)};
 }
 
 /* e^x to 2e-5 between -2 and 2, where the test is decided, and rising everywhere above -16. */
@@ -182,77 +80,164 @@ static inline float nearly_exp(float x) {
     return power;
 }
 
-/* Gives the cells that first pass on this radius their ln Gamma, and says whether any is still unlit. */
-static bool test_cells(const Ionisation *ionisation, const Level *level, size_t n, IonisationPlane smoothed,
-                       float *restrict ln_gamma) {
-    const Collapse ln_photons = level->ln_photons;
-    const float least = fmaxf(ionisation->ln_least_photons, -16),
-                ln_factor = ionisation->ln_gamma_factor + level->ln_radius;
-    float dimmest = 0;
-#pragma omp simd reduction(min : dimmest)
-    for (size_t i = 0; i < n; i++) {
+/* The first radius on which a cell passes is its mean free path, and sets its ln Gamma. */
+static inline void test_cells(const Test *test, size_t start, size_t n, Smoothed smoothed,
+                              float *restrict ln_gamma) {
+#pragma omp simd
+    for (size_t i = start; i < start + n; i++) {
         const float mass = 1 + smoothed.density[i], before = ln_gamma[i];
-        const float photons = at_least(collapse_at(&ln_photons, smoothed.density[i]), least);
+        const float ln_photons =
+            at_least(collapse_at(&test->ln_photons, smoothed.density[i]), test->ln_least);
         const float barrier = (1 - clamp(smoothed.electrons[i], 0, MOST_ELECTRONS)) *
                               (mass + at_least(smoothed.recombinations[i], 0));
-        ln_gamma[i] = (nearly_exp(photons) * mass > barrier) & (mass > 0) & (before == UNLIT)
-                          ? photons + ln_factor
-                          : before;
-        dimmest = at_most(dimmest, ln_gamma[i]);
-    }
-    return dimmest == UNLIT;
-}
-
-static float densest_unlit(size_t n, const float *density, const float *ln_gamma) {
-    float densest = -1;
-#pragma omp simd reduction(max : densest)
-    for (size_t i = 0; i < n; i++) {
-        const float here = density[i];
-        densest = at_least(densest, ln_gamma[i] == UNLIT ? here : -1);
-    }
-    return densest;
-}
-
-/* Tests one radius on the strips that have unlit cells, and only fetches the recombinations where they can
- * matter. */
-static void test_strips(Ionisation *ionisation, const Level *level, int x, bool *unlit) {
-    const int cells = ionisation->grid->cells;
-    const size_t size = (size_t)cells * LANES;
-    float *density = ionisation->strip[0], *recombinations = ionisation->strip[1];
-    bool opened = false;
-    transform_open_plane(level->density, x, (Orders){0}, ionisation->half[0]);
-    for (int s = 0; s * LANES < cells; s++) {
-        if (!unlit[s]) continue;
-        float *electrons = ionisation->strips_of[0] + s * size,
-              *ln_gamma = ionisation->strips_of[1] + s * size;
-        transform_take_strip(level->density, ionisation->half[0], s * LANES, LANES,
-                             (Columns){density, LANES});
-        if (!might_pass(ionisation, level, densest_unlit(size, density, ln_gamma))) continue;
-        if (!opened) transform_open_plane(level->recombinations, x, (Orders){0}, ionisation->half[1]);
-        opened = true;
-        transform_take_strip(level->recombinations, ionisation->half[1], s * LANES, LANES,
-                             (Columns){recombinations, LANES});
-        unlit[s] = test_cells(ionisation, level, size, (IonisationPlane){density, electrons, recombinations},
-                              ln_gamma);
+        const float lit = ln_photons + test->ln_gamma_factor;
+        ln_gamma[i] =
+            (nearly_exp(ln_photons) * mass > barrier) & (mass > 0) & (before == UNLIT) ? lit : before;
     }
 }
 
-/* The plane of a field on a radius: taken from its transform, or the field's own if there is none. */
-static const float *smoothed_plane(Transform *transform, int x, const float *own, float *buffer) {
-    if (!transform) return own;
-    transform_take_plane(transform, x, buffer);
-    return buffer;
+static bool any_set(const uint8_t *flags, size_t n) {
+    return memchr(flags, 1, n) != NULL;
 }
 
-/* Past the plane's edge the strips hold `outside`. */
-static void plane_to_strips(int cells, const float *plane, float outside, float *strips) {
-    for (int first = 0; first < cells; first += LANES) {
-        for (int y = 0; y < cells; y++, strips += LANES) {
-            const float *row = plane + y * cells + first;
+/* Lists where the rows of a strip start that have an unlit cell above the threshold, and counts them. */
+static int find_candidates(int rows, const float *density, float threshold, const uint8_t *unlit,
+                           int *starts) {
+    uint64_t words[2 * rows];
+    uint8_t *candidate = (uint8_t *)words;
 #pragma omp simd
-            for (int i = 0; i < LANES; i++) strips[i] = first + i < cells ? row[i] : outside;
+    for (int i = 0; i < rows * LANES; i++) candidate[i] = unlit[i] & (density[i] > threshold);
+    int count = 0;
+    for (int y = 0; y < rows; y++) starts[count] = y * LANES, count += (words[2 * y] | words[2 * y + 1]) != 0;
+    return count;
+}
+
+static void test_plane(const Ionisation *self, const Level *level, Test test, int x) {
+    float *density = self->strip[0], *recombinations = self->strip[1];
+    bool opened[2] = {false, false};
+    int starts[self->cells];
+    for (int s = 0; s < self->strips; s++) {
+        const size_t at = (x * self->strips + s) * self->strip_size;
+        uint8_t *unlit = self->unlit + at;
+        if (!any_set(unlit, self->strip_size)) continue;
+        if (!opened[0])
+            transform_open_plane(level->transform[0], x, (Orders){0}, self->half[0]), opened[0] = true;
+        transform_take_strip(level->transform[0], self->half[0], s * LANES, density);
+        const int count = find_candidates(self->cells, density, level->threshold, unlit, starts);
+        if (count == 0) continue;
+
+        float *ln_gamma = self->work->field[LN_GAMMA] + at;
+        for (int i = 0; i < count; i++) __builtin_prefetch(ln_gamma + starts[i], 1, 2);
+        if (!opened[1])
+            transform_open_plane(level->transform[1], x, (Orders){0}, self->half[1]), opened[1] = true;
+        transform_take_strip(level->transform[1], self->half[1], s * LANES, recombinations);
+        const Smoothed smoothed = {
+            density, self->smooth_electrons ? self->work->field[ELECTRONS] + at : self->strip[2],
+            recombinations};
+        for (int i = 0; i < count; i++) test_cells(&test, starts[i], LANES, smoothed, ln_gamma);
+        for (int i = 0; i < count; i++) {
+            const float *row = ln_gamma + starts[i];
+            uint8_t *flags = unlit + starts[i];
+#pragma omp simd
+            for (int l = 0; l < LANES; l++) flags[l] = row[l] == UNLIT;
         }
     }
+}
+
+static void mark_all_unlit(Ionisation *self) {
+    for (int strip = 0; strip < self->work->grid->slab.count * self->strips; strip++) {
+        float *ln_gamma = self->work->field[LN_GAMMA] + strip * self->strip_size, row[LANES];
+        uint8_t *unlit = self->unlit + strip * self->strip_size, flags[LANES];
+        for (int l = 0; l < LANES; l++)
+            flags[l] = strip % self->strips * LANES + l < self->cells, row[l] = flags[l] ? UNLIT : 0;
+        for (int y = 0; y < self->cells; y++)
+            memcpy(ln_gamma + y * LANES, row, sizeof row), memcpy(unlit + y * LANES, flags, sizeof flags);
+    }
+}
+
+/* Finds the modes of the three fields, as far as this radius has them. */
+static void analyse_fields(Ionisation *self, const Level *level, double z) {
+    workspace_analyse(self->work, self->density, z, level->transform[0]);
+    spectrum_from_field(&self->work->spare, level->transform[0], self->absorbers.recombinations);
+    if (self->smooth_electrons)
+        spectrum_from_field(&self->electrons, level->transform[0], self->absorbers.electrons);
+}
+
+static void smooth_electrons(Ionisation *self, const Level *level) {
+    float *strip = self->work->field[ELECTRONS];
+    spectrum_to_planes(&self->electrons, level->filter, level->transform[0]);
+    for (int x = 0; x < level->transform[0]->slab.count; x++) {
+        transform_open_plane(level->transform[0], x, (Orders){0}, self->half[0]);
+        for (int s = 0; s < self->strips; s++, strip += self->strip_size)
+            transform_take_strip(level->transform[0], self->half[0], s * LANES, strip);
+    }
+}
+
+/* Collective. Whether any cell is still unlit afterwards. */
+static bool test_radius(Ionisation *self, const Level *level) {
+    const Slab *slab = &self->work->grid->slab;
+    const Test test = test_of(self, level);
+    spectrum_to_planes(&self->work->density, level->filter, level->transform[0]);
+    spectrum_to_planes(&self->work->spare, level->filter, level->transform[1]);
+    for (int x = 0; x < slab->count; x++) test_plane(self, level, test, x);
+    double unlit = any_set(self->unlit, slab->count * self->strips * self->strip_size);
+    ranks_max(slab->ranks, &unlit, 1);
+    return unlit;
+}
+
+/* The fewer the electrons, the less their smoothing matters, and the more radii can share one. */
+static void test_radii(Ionisation *self, int finest, double z) {
+    const Level *levels = self->photons->levels;
+    const int sharing =
+        fmin(1 + 20 * self->photons->physics->few_electrons / self->absorbers.mean_electrons, 7);
+
+    int analysed = -1, smoothed_until = -1;
+    mark_all_unlit(self);
+    for (int i = 0; i <= finest && i < self->photons->count - 1; i++) {
+        if (!levels[i].tested) continue;
+        const int middle = fmin(i + sharing / 2, finest);
+        if (analysed < middle) {
+            /* In a box that was already ionised, the largest radius will probably leave nothing for the rest.
+             */
+            analysed = i == 0 && self->absorbers.ionised ? middle : finest;
+            analyse_fields(self, &levels[analysed], z);
+        }
+        if (self->smooth_electrons && smoothed_until < i)
+            smooth_electrons(self, &levels[middle]), smoothed_until = i + sharing - 1;
+        if (!test_radius(self, &levels[i])) return;
+    }
+}
+
+void ionisation_find_regions(Ionisation *self, Blend blend, double z, Absorbers absorbers) {
+    Photons *photons = self->photons;
+    const Sources *sources = photons->sources;
+    self->absorbers = absorbers;
+    self->begun = photons_suffice(photons, z);
+    if (!self->begun) return;
+    /* For a background of spectral index 5, and a cross-section that falls with index 2.75. */
+    self->ln_gamma_factor =
+        log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * 6.3e-18 * 5 / (5 + 2.75) *
+            baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
+    self->smooth_electrons = absorbers.mean_electrons > photons->physics->few_electrons;
+    for (size_t i = 0; i < self->strip_size; i++) self->strip[2][i] = absorbers.mean_electrons;
+    photons_fit(photons, blend, z,
+                1 - fmin(self->smooth_electrons ? 1.1 * absorbers.most_electrons : absorbers.mean_electrons,
+                         MOST_ELECTRONS));
+
+    int finest = photons->count - 2;
+    while (finest >= 0 && !photons->levels[finest].tested) finest--;
+    self->any_regions = finest >= 0;
+    if (self->any_regions) test_radii(self, finest, z);
+
+    const Level *last = &photons->levels[photons->count - 1];
+    if (!last->filtered) return;
+    self->smooth_electrons = true;
+    analyse_fields(self, last, z);
+    spectrum_to_field(&self->work->density, last->filter, last->transform[0],
+                      self->work->field[LAST_DENSITY]);
+    spectrum_to_field(&self->electrons, last->filter, last->transform[0], self->work->field[ELECTRONS]);
+    spectrum_to_field(&self->work->spare, last->filter, last->transform[0],
+                      self->work->field[LAST_RECOMBINATIONS]);
 }
 
 static void strips_to_plane(int cells, const float *strips, float *plane) {
@@ -260,104 +245,53 @@ static void strips_to_plane(int cells, const float *strips, float *plane) {
         for (int y = 0; y < cells; y++, strips += LANES) {
             float *row = plane + y * cells + first;
 #pragma omp simd
-            for (int i = 0; i < LANES; i++)
-                if (first + i < cells) row[i] = strips[i];
+            for (int l = 0; l < LANES; l++)
+                if (first + l < cells) row[l] = strips[l];
         }
     }
 }
 
-/* Tests all but the smallest radius, and says whether any cell is still unlit. */
-static bool test_large_radii(Ionisation *ionisation, int x, const float *electrons, float *ln_gamma) {
-    const int cells = ionisation->grid->cells, strips = padded(cells) / LANES;
-    bool unlit[strips];
-    memset(unlit, true, sizeof unlit);
-    for (size_t i = 0; i < ionisation->grid->slab.area; i++) ln_gamma[i] = UNLIT;
-    if (ionisation->first == ionisation->count - 1) return true;
-    plane_to_strips(cells, ln_gamma, 0, ionisation->strips_of[1]);
-    for (int i = ionisation->first, anchor = -1;
-         i <= ionisation->last && i < ionisation->count - 1 && memchr(unlit, true, strips); i++) {
-        const Level *level = &ionisation->levels[i];
-        if (!is_tested(ionisation, i)) continue;
-        if (anchor != level->radius.anchor) {
-            anchor = level->radius.anchor;
-            plane_to_strips(
-                cells,
-                smoothed_plane(ionisation->levels[anchor].electrons, x, electrons, ionisation->smoothed[0]),
-                0, ionisation->strips_of[0]);
-        }
-        test_strips(ionisation, level, x, unlit);
-    }
-    strips_to_plane(cells, ionisation->strips_of[1], ln_gamma);
-    return memchr(unlit, true, strips);
-}
-
-/* Collective. Whether the largest radius alone ionises every cell. */
-static bool largest_radius_suffices(Ionisation *ionisation, const Spectrum *density, const float *electrons,
-                                    const float *recombinations) {
-    const Slab *slab = &ionisation->grid->slab;
-    ionisation->last = ionisation->first;
-    smooth_fields(ionisation, density, electrons, recombinations);
-    double unlit = 0;
-    for (int x = 0; x < slab->count && !unlit; x++)
-        unlit = test_large_radii(ionisation, x, electrons + x * slab->area, ionisation->smoothed[1]);
-    ranks_max(slab->ranks, &unlit, 1);
-    return !unlit;
-}
-
-void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes *density,
-                        const float *electrons, const float *recombinations) {
-    const Sources *sources = ionisation->sources;
-    const double z = density->z;
-    ionisation->begun = ionisation_has_begun(sources, z);
-    if (!ionisation->begun) return;
-    /* For a background of spectral index 5, and a cross-section that falls with index 2.75. */
-    ionisation->ln_gamma_factor =
-        log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * 6.3e-18 * 5 / (5 + 2.75) *
-            baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
-    ionisation->ln_lowest_barrier =
-        log(1 - fmin(RANGE_MARGIN * slab_range(&ionisation->grid->slab, electrons).high, MOST_ELECTRONS));
-    fit_photons(ionisation, blend, z);
-    const Level *top = ionisation->levels;
-    if (ionisation->first == 0 && might_pass(ionisation, top, -1) &&
-        largest_radius_suffices(ionisation, &density->spectrum, electrons, recombinations))
-        return;
-    ionisation->last = ionisation->count - 1;
-    smooth_fields(ionisation, &density->spectrum, electrons, recombinations);
-}
-
-void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, float *neutral,
-                      float *ln_gamma) {
-    const Grid *grid = ionisation->grid;
+/* A cell that fails on every radius is partly ionised by its own sources. */
+static void find_neutral(const Ionisation *self, const Level *level, int x, Smoothed cell,
+                         const float *ln_gamma, float *restrict neutral) {
+    const Grid *grid = self->work->grid;
     const size_t area = grid->slab.area;
-    if (!ionisation->begun) {
-        for (size_t i = 0; i < area; i++) ln_gamma[i] = UNLIT, neutral[i] = 1 - fields.electrons[i];
-        return;
-    }
-    memset(neutral, 0, area * sizeof(float));
-    if (!test_large_radii(ionisation, x, fields.electrons, ln_gamma)) return;
-    const Level *smallest = &ionisation->levels[ionisation->count - 1];
-    const IonisationPlane last = {
-        smoothed_plane(smallest->density, x, fields.density, ionisation->smoothed[0]),
-        smoothed_plane(smallest->electrons, x, fields.electrons, ionisation->smoothed[1]),
-        smoothed_plane(smallest->recombinations, x, fields.recombinations, ionisation->smoothed[2])};
-    test_cells(ionisation, smallest, area, last, ln_gamma);
-
-    /* What is left is partly ionised by the cell's own sources. */
-    const Collapse ln_photons = smallest->ln_photons;
-    const Sources *sources = ionisation->sources;
-    const float least = expf(ionisation->ln_least_photons), zeta = sources->zeta;
+    const Collapse ln_photons = level->ln_photons;
+    const Sources *sources = self->photons->sources;
+    const float least = expf(self->photons->ln_least), zeta = sources->zeta;
     const float haloes_per_photon =
         matter_density(sources->cosmo) * pow(grid->length / grid->cells, 3) / (sources->least_mass * zeta);
-    const uint8_t *haloes = ionisation->haloes + x * area;
+    const uint8_t *haloes = self->haloes + x * area;
 #pragma omp simd
-    for (size_t i = 0; i < area; i++) neutral[i] = at_least(collapse_at(&ln_photons, last.density[i]), -60);
+    for (size_t i = 0; i < area; i++) neutral[i] = at_least(collapse_at(&ln_photons, cell.density[i]), -60);
     exp_each(neutral, area);
 #pragma omp simd
     for (size_t i = 0; i < area; i++) {
         const float photons = with_shot_noise(
-            neutral[i], least, haloes_per_photon * neutral[i] * (1 + last.density[i]), haloes[i]);
+            neutral[i], least, haloes_per_photon * neutral[i] * (1 + cell.density[i]), haloes[i]);
         const float left =
-            clamp(1 - at_most(photons, zeta) - clamp(last.electrons[i], 0, MOST_ELECTRONS), 0, 1);
+            clamp(1 - at_most(photons, zeta) - clamp(cell.electrons[i], 0, MOST_ELECTRONS), 0, 1);
         neutral[i] = ln_gamma[i] == UNLIT ? left : 0;
     }
+}
+
+void ionisation_plane(const Ionisation *self, int x, const float *density, float *neutral, float *ln_gamma) {
+    const size_t area = self->work->grid->slab.area, start = x * area;
+    float *const *field = self->work->field;
+    if (self->begun && self->any_regions)
+        strips_to_plane(self->cells, field[LN_GAMMA] + x * self->strips * self->strip_size, ln_gamma);
+    else
+        for (size_t i = 0; i < area; i++) ln_gamma[i] = UNLIT;
+    if (!self->begun) {
+        for (size_t i = 0; i < area; i++) neutral[i] = 1 - self->absorbers.electrons[start + i];
+        return;
+    }
+    const Level *last = &self->photons->levels[self->photons->count - 1];
+    const Smoothed cell = last->filtered ? (Smoothed){field[LAST_DENSITY] + start, field[ELECTRONS] + start,
+                                                      field[LAST_RECOMBINATIONS] + start}
+                                         : (Smoothed){density, self->absorbers.electrons + start,
+                                                      self->absorbers.recombinations + start};
+    const Test test = test_of(self, last);
+    test_cells(&test, 0, area, cell, ln_gamma);
+    find_neutral(self, last, x, cell, ln_gamma, neutral);
 }

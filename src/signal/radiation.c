@@ -18,13 +18,13 @@ typedef struct {
     int shell;
     Sphere sphere;
     Filter window;
-    int side;                /* of its grid */
+    Transform *transform;    /* on the coarsest grid that holds the window */
     double bias[BLEND_KEYS]; /* <(1 + d) C> / <C>, a ring of keys */
 } Node;
 
 struct Radiation {
     const SignalConfig *config;
-    Grid *grid;
+    Workspace *work;
     const XrayTable *table;
     const Sources *sources;
     int count;
@@ -33,13 +33,11 @@ struct Radiation {
     Node *nodes;
     Blend *from_nodes; /* by shell */
     Packed ln_pattern[PATTERNS][BLEND_KEYS];
-    float *sum[PATTERNS]; /* on the grid of the shell in hand */
-    Spectrum coarse;      /* of a sum on its way to a finer grid */
 };
 
 /* Mesinger et al.'s innermost shell is the cell itself. */
 static Filter shell_window(const Radiation *radiation, int shell) {
-    const Grid *grid = radiation->grid;
+    const Grid *grid = radiation->work->grid;
     Filter window = filter_none(grid->cells);
     if (shell == 0) return window;
     const double per_mode = grid->fundamental * shell_radius(radiation->config, shell);
@@ -58,12 +56,13 @@ static void choose_nodes(Radiation *radiation) {
     for (int i = 0; i < count; i++) {
         if (i > 0 && i < count - 1 && (i - 1) % stride) continue;
         const Filter window = shell_window(radiation, i);
+        const int side = grid_coarsest_side(radiation->work->grid, sqrt(window.cut));
         shell_of[radiation->node_count] = i;
         radiation->nodes[radiation->node_count++] =
             (Node){i,
                    sphere_create(radiation->sources, WEIGHT_STARS, shell_radius(radiation->config, i)),
                    window,
-                   grid_coarsest_side(radiation->grid, sqrt(window.cut)),
+                   transform_create_within(radiation->work->transform[0], side, side / 2),
                    {0}};
     }
     radiation->from_nodes[0] = (Blend){0, {1}};
@@ -73,12 +72,12 @@ static void choose_nodes(Radiation *radiation) {
     }
 }
 
-Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table,
+Radiation *radiation_create(const SignalConfig *config, Workspace *work, const XrayTable *table,
                             const Sources *sources) {
     Radiation *radiation = NEW(Radiation, 1);
     const int count = config->physics.shells;
     *radiation = (Radiation){config,
-                             grid,
+                             work,
                              table,
                              sources,
                              count,
@@ -86,18 +85,18 @@ Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTa
                              .nodes = NEW(Node, count),
                              .from_nodes = NEW(Blend, count)};
     choose_nodes(radiation);
-    radiation->coarse = spectrum_create(grid, grid->cells / 2);
-    for (Pattern p = 0; p < PATTERNS; p++) radiation->sum[p] = NEW(float, grid->slab.block * grid->slab.area);
     return radiation;
 }
 
 void radiation_destroy(Radiation *radiation) {
     for (Pattern p = 0; p < PATTERNS; p++) {
         for (int key = 0; key < BLEND_KEYS; key++) free(radiation->ln_pattern[p][key].values);
-        free(radiation->sum[p]);
     }
-    for (int i = 0; i < radiation->node_count; i++) free((float *)radiation->nodes[i].window.table);
-    spectrum_destroy(&radiation->coarse);
+    for (int i = 0; i < radiation->node_count; i++) {
+        free((float *)radiation->nodes[i].window.table);
+        transform_destroy(radiation->nodes[i].transform);
+    }
+
     free(radiation->nodes);
     free(radiation->from_nodes);
     free(radiation->shells);
@@ -119,22 +118,13 @@ static void add_shell_mean(const Radiation *radiation, const Shell *shell, doubl
     background->starlight += flux * baryon_density(cosmo) / (4 * M_PI) * (1 + shell->z) * shell->lyman_alpha;
 }
 
-/* Moves the sums to a grid of this side, and returns its transform in place of the coarser one. */
-static Transform *refine(Radiation *radiation, const DensityModes *density, Transform *coarser, int side) {
-    Transform *finer = side == radiation->grid->cells ? density->transform
-                                                      : transform_create(radiation->grid, side, side / 2);
+/* Moves the sums from one node's grid to the next's. */
+static void refine(Workspace *work, float *const *sums, Transform *coarser, Transform *finer) {
+    const int highest = coarser->slab.side / 2;
     for (Pattern p = 0; p < PATTERNS; p++) {
-        if (!coarser) {
-            memset(radiation->sum[p], 0, finer->slab.size * sizeof(float));
-            continue;
-        }
-        const int highest = coarser->slab.side / 2;
-        spectrum_from_field(&radiation->coarse, coarser, radiation->sum[p]);
-        spectrum_to_field(&radiation->coarse, (Filter){.cut = highest * highest - 1}, finer,
-                          radiation->sum[p]);
+        spectrum_from_field(&work->spare, coarser, sums[p]);
+        spectrum_to_field(&work->spare, (Filter){.cut = highest * highest - 1}, finer, sums[p]);
     }
-    transform_destroy(coarser);
-    return finer;
 }
 
 static double xrays_at(const Background *background, XrayEffect effect, double electrons) {
@@ -167,15 +157,19 @@ static void find_shares(Radiation *radiation, double z, double electrons, double
         for (Pattern p = 0; p < PATTERNS; p++) shares[i][p] /= fmax(total[p], 1e-300);
 }
 
-void radiation_add_key(Radiation *radiation, int key, const DensityModes *density, double electrons) {
+void radiation_add_key(Radiation *radiation, int key, double electrons) {
+    Workspace *work = radiation->work;
+    float *const *sums = work->field + 1;
     double shares[radiation->node_count][PATTERNS], total[PATTERNS] = {0};
-    find_shares(radiation, density->z, electrons, shares);
-    Transform *transform = NULL;
+    find_shares(radiation, work->z, electrons, shares);
+    Transform *transform = radiation->nodes[radiation->node_count - 1].transform;
+    for (Pattern p = 0; p < PATTERNS; p++) memset(sums[p], 0, transform->slab.size * sizeof(float));
     for (int i = radiation->node_count - 1; i >= 0; i--) {
         Node *node = &radiation->nodes[i];
-        if (!transform || transform->slab.side != node->side)
-            transform = refine(radiation, density, transform, node->side);
-        const Emission found = emission_find(radiation->sources->cosmo, density, node->window, transform,
+        if (transform->slab.side != node->transform->slab.side)
+            refine(work, sums, transform, node->transform);
+        transform = node->transform;
+        const Emission found = emission_find(radiation->sources->cosmo, work, node->window, transform,
                                              &node->sphere, radiation->shells[node->shell].z);
         node->bias[key % BLEND_KEYS] = found.bias;
         float factor[PATTERNS];
@@ -183,16 +177,16 @@ void radiation_add_key(Radiation *radiation, int key, const DensityModes *densit
             factor[p] = found.bias * shares[i][p] / found.mean;
             total[p] += found.bias * shares[i][p];
         }
-        float *const *sum = radiation->sum;
-        const float *emission = density->field;
+
+        const float *emission = work->field[0];
 #pragma omp simd
         for (size_t j = 0; j < transform->slab.size; j++)
-            for (Pattern p = 0; p < PATTERNS; p++) sum[p][j] += factor[p] * emission[j];
+            for (Pattern p = 0; p < PATTERNS; p++) sums[p][j] += factor[p] * emission[j];
     }
 
-    const Slab *slab = &radiation->grid->slab;
+    const Slab *slab = &work->grid->slab;
     for (Pattern p = 0; p < PATTERNS; p++) {
-        float *sum = radiation->sum[p];
+        float *sum = sums[p];
         const float per_mean = 1 / fmax(total[p], 1e-30);
 #pragma omp simd
         for (size_t j = 0; j < slab->size; j++) sum[j] = logf(at_least(per_mean * sum[j], 1e-6f));

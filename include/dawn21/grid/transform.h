@@ -25,6 +25,8 @@ typedef struct {
 
 /* For fields of [side][side][side] points that span the box, and modes up to `highest` along each axis. */
 Transform *transform_create(Grid *grid, int side, int highest);
+/* The same, in the memory of a larger transform, which must outlive it. Only one of them can be under way. */
+Transform *transform_create_within(const Transform *host, int side, int highest);
 void transform_destroy(Transform *transform);
 
 /* Collective: every rank calls one of these for every step, in order. An idle step ignores `sheet`. */
@@ -41,6 +43,6 @@ typedef struct {
     int y, z;
 } Orders;
 void transform_open_plane(Transform *transform, int x, Orders derivative, float *half);
-/* Fills the LANES columns of the plane from z = `first`, a multiple of LANES, but at most `width` of them. */
-void transform_take_strip(Transform *transform, const float *half, int first, int width, Columns strip);
+/* Fills [y][LANES] with the plane's columns from z = `first`, a multiple of LANES. */
+void transform_take_strip(Transform *transform, const float *half, int first, float *strip);
 void transform_take_derivative(Transform *transform, int x, Orders derivative, float *plane);

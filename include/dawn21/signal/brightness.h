@@ -6,19 +6,18 @@
 #pragma once
 
 #include "dawn21/signal/spin.h"
+#include "dawn21/signal/velocity.h"
 
 typedef struct { /* cells first .. first + count - 1 along the periodic line of sight; at most all of them */
     int first, count;
 } Stretch;
 
 typedef struct Brightness Brightness;
-Brightness *brightness_create(const SignalConfig *config, Grid *grid);
+Brightness *brightness_create(const SignalConfig *config, const Velocity *velocity);
 void brightness_destroy(Brightness *brightness);
 
-/* Collective. Readies a snapshot. Until its last plane, the velocity occupies density->transform.
- * At the `first` one, the gas counts as uniform in temperature, and x_r as 1. */
-void brightness_prepare(Brightness *brightness, const DensityModes *density, const Background *background,
-                        bool first);
+/* Readies a snapshot. At the `first` one, the gas counts as uniform in temperature, and x_r as 1. */
+void brightness_prepare(Brightness *brightness, const Background *background, double z, bool first);
 
 typedef struct {
     const float *brightness; /* [mK], as [y][stride], starting with the stretch's first cell */

@@ -39,13 +39,13 @@ typedef enum { CONVENTIONS_CORRECTED, CONVENTIONS_21CMFAST3 } Conventions;
     X(real, radius_step, "1.1", 1.01, 2, "", "ratio from one ionisation radius to the next")                 \
     X(integer, key_stride, "7", 1, 15, "",                                                                   \
       "snapshots from one key snapshot to the next; 1 interpolates nothing")                                 \
-    X(integer, electron_stride, "5", 1, 40, "",                                                              \
-      "ionisation radii that share one smoothing of the electron fraction")                                  \
+    X(real, few_electrons, "0.005", 0, 1, "",                                                                \
+      "mean electron fraction below which it is not smoothed on each radius")                                \
     X(real, tidal_refinement, "1.5", 1, 3, "",                                                               \
       "points per cell edge for the second-order displacements; 21cmFAST has 3")                             \
     X(integer, shell_stride, "2", 1, 5, "",                                                                  \
       "shells from one that is computed to the next; 1 interpolates nothing")                                \
-    X(real, few_photons, "0.05", 0, 1, "", "ionising photons per baryon below which some radii are skipped") \
+    X(real, few_photons, "0.08", 0, 1, "", "ionising photons per baryon below which some radii are skipped") \
     X(real, shell_band, "8", 4, 1000, "", "a shell's density keeps the modes with k R up to this")
 typedef struct {
     PHYSICS_OPTIONS(OPTION_FIELD)

@@ -2,15 +2,8 @@
  * (Barkana & Loeb 2004): C only shapes a field, whose mean is then set to the universe's. */
 #pragma once
 
-#include "dawn21/grid/spectrum.h"
 #include "dawn21/signal/sources.h"
-
-typedef struct { /* the density at one redshift, and room to work on it */
-    double z;
-    Spectrum spectrum;
-    Transform *transform; /* of all the box's modes */
-    float *field;         /* scratch, with room for a rank's share of any grid up to the box's */
-} DensityModes;
+#include "dawn21/signal/workspace.h"
 
 typedef struct {
     Range density;       /* d, after smoothing */
@@ -19,7 +12,7 @@ typedef struct {
     double mean;         /* of what is in the field */
 } Emission;
 
-/* Collective. Smooths the density onto the transform's grid, scales it linearly to redshift z, and leaves
- * (1 + d) C(d), in arbitrary units, in density->field. */
-Emission emission_find(const Cosmology *cosmo, const DensityModes *density, Filter filter,
-                       Transform *transform, const Sphere *sphere, double z);
+/* Collective. Smooths the workspace's density onto the transform's grid, scales it linearly to redshift z,
+ * and leaves (1 + d) C(d), in arbitrary units, in the first scratch field. */
+Emission emission_find(const Cosmology *cosmo, const Workspace *work, Filter filter, Transform *transform,
+                       const Sphere *sphere, double z);

@@ -1,35 +1,30 @@
 /* ionisation.h: ionised regions by the excursion set (Furlanetto, Zaldarriaga & Hernquist 2004; Sobacchi &
  * Mesinger 2014). A cell is ionised if, for the fields smoothed on any radius R,
  *
- *   zeta F C(d_R) / <C>  >  (1 - x_R) (1 + N_R / (1 + d_R))
+ *   photons(d_R)  >  (1 - x_R) (1 + N_R / (1 + d_R))
  *
  * where x is the electron fraction and N the recombinations so far. The right side is the `barrier`. */
 #pragma once
 
-#include "dawn21/signal/emission.h"
-#include "dawn21/signal/keys.h"
-
-typedef struct { /* views of one plane */
-    const float *density, *electrons, *recombinations;
-} IonisationPlane;
+#include "dawn21/signal/photons.h"
 
 typedef struct Ionisation Ionisation;
 
-/* For one run. Everything given is borrowed; `haloes` is from halo_counts_create() in shot_noise.h. */
-Ionisation *ionisation_create(const SignalConfig *config, Grid *grid, const Sources *sources,
-                              const uint8_t *haloes);
+/* For one run. Everything given is borrowed; `haloes` is from shot_noise.h. */
+Ionisation *ionisation_create(Photons *photons, const Density *density, const uint8_t *haloes);
 void ionisation_destroy(Ionisation *ionisation);
 
-/* Whether there are yet enough sources to look for ionised regions. */
-bool ionisation_has_begun(const Sources *sources, double z);
+typedef struct { /* this rank's fields */
+    const float *electrons, *recombinations;
+    double mean_electrons, most_electrons; /* over the box */
+    bool ionised;                          /* the box was wholly so at the last snapshot */
+} Absorbers;
 
-/* Collective. Finds <C> and the range of the density on every radius, at a key. Keys come in order. */
-void ionisation_add_key(Ionisation *ionisation, int key, const DensityModes *density);
+/* Collective. Tests all radii but the smallest. The workspace's fields hold the outcome until the last plane
+ * is taken. The blend's keys must be the latest. */
+void ionisation_find_regions(Ionisation *ionisation, Blend blend, double z, Absorbers absorbers);
 
-/* Collective. Readies a snapshot, from this rank's fields; the blend's keys must be the latest. */
-void ionisation_prepare(Ionisation *ionisation, Blend blend, const DensityModes *density,
-                        const float *electrons, const float *recombinations);
-
-/* Then, for this rank's plane x: the neutral fraction, and ln of the photo-ionisation rate [1e-12/s], which
- * is very low outside ionised regions. */
-void ionisation_plane(Ionisation *ionisation, int x, IonisationPlane fields, float *neutral, float *ln_gamma);
+/* Finishes this rank's plane x, whose density contrast is given: the neutral fraction, and ln of the
+ * photo-ionisation rate [1e-12/s], which is very low outside ionised regions. */
+void ionisation_plane(const Ionisation *ionisation, int x, const float *density, float *neutral,
+                      float *ln_gamma);

@@ -28,12 +28,12 @@ Polyline background_xrays(const Background *background, XrayEffect effect, doubl
 typedef struct Radiation Radiation;
 
 /* For one run. Everything given is borrowed. */
-Radiation *radiation_create(const SignalConfig *config, Grid *grid, const XrayTable *table,
+Radiation *radiation_create(const SignalConfig *config, Workspace *work, const XrayTable *table,
                             const Sources *sources);
 void radiation_destroy(Radiation *radiation);
 
-/* Collective. Makes the patterns of a key from the density there. Keys come in order. `electrons` is the mean
- * electron fraction, which sets how far X-rays travel. */
-void radiation_add_key(Radiation *radiation, int key, const DensityModes *density, double electrons);
+/* Collective. Makes the patterns of a key from the workspace's density. Keys come in order. `electrons` is
+ * the mean electron fraction, which sets how far X-rays travel. */
+void radiation_add_key(Radiation *radiation, int key, double electrons);
 /* The blend's keys must be the latest. */
 Background radiation_at(Radiation *radiation, Blend blend, double z, double electrons);

@@ -1,0 +1,118 @@
+#include "dawn21/signal/photons.h"
+
+#include "dawn21/base/memory.h"
+
+static const double SHARP_K = 0.413566994; /* a mode is kept if this times k R is at most 1 */
+static const double FIRST_PHOTONS = 1e-5, Z_FLOOR = 35;
+static const double RANGE_MARGIN = 1.1; /* on the density's extremes, which are sampled and interpolated */
+static const double POINTS_PER_WAVE = 5;
+enum { WIDEST_STRIDE = 8 };
+
+static void level_start(Level *level, const Photons *photons, double radius, bool filtered) {
+    const Workspace *work = photons->work;
+    const int cells = work->grid->cells, cut = (int)pow(1 / (SHARP_K * radius * work->grid->fundamental), 2);
+    *level = (Level){radius, filtered, filtered ? (Filter){.cut = cut} : filter_none(cells),
+                     .sphere = sphere_create(photons->sources, WEIGHT_IONISING, radius)};
+    const double highest = sqrt(level->filter.cut);
+    for (int i = 0; i < 2; i++)
+        level->transform[i] = transform_create_within(work->transform[i], cells, (int)highest);
+    level->coarse = transform_create_within(
+        work->transform[0], grid_coarsest_side(work->grid, POINTS_PER_WAVE / 2 * highest), (int)highest);
+}
+
+/* As in 21cmFAST: the top, then least x step^n for n from just below it down to 2, then the least. */
+Photons photons_create(const SignalConfig *config, const Sources *sources, Workspace *work) {
+    const double length = config->box.length, cell = length / config->box.cells,
+                 step = config->physics.radius_step;
+    const double least = CELL_RADIUS * fmax(cell, 1),
+                 top = fmin(sources->astro.r_bubble_max, CELL_RADIUS * length);
+    const int count = top > least ? (int)fmax(ceil(log(top / least) / log(step)), 2) : 1;
+    Photons photons = {&config->physics,
+                       sources,
+                       work,
+                       count,
+                       NEW(Level, count),
+                       log(sources->zeta * collapsed_fraction(sources, WEIGHT_IONISING, Z_FLOOR))};
+    for (int i = 0; i < count - 1; i++)
+        level_start(&photons.levels[i], &photons, i ? least * pow(step, count - i) : top, true);
+    level_start(&photons.levels[count - 1], &photons, least, cell < 1);
+    return photons;
+}
+
+void photons_destroy(Photons *photons) {
+    for (Level *level = photons->levels; level < photons->levels + photons->count; level++)
+        transform_destroy(level->transform[0]), transform_destroy(level->transform[1]),
+            transform_destroy(level->coarse);
+    free(photons->levels);
+}
+
+static double universal_photons(const Photons *photons, double z) {
+    return photons->sources->zeta * collapsed_fraction(photons->sources, WEIGHT_IONISING, z);
+}
+
+bool photons_suffice(const Photons *photons, double z) {
+    return universal_photons(photons, z) >= FIRST_PHOTONS;
+}
+
+/* While ionised cells are rare they hardly touch the signal, and every 2nd, 4th or 8th radius is enough. */
+static int radius_stride(const Photons *photons, double z) {
+    const double scarcity = photons->physics->few_photons / universal_photons(photons, z);
+    int stride = 1;
+    while (stride < WIDEST_STRIDE && scarcity > stride * stride) stride *= 2;
+    return stride;
+}
+
+static bool is_skipped(const Photons *photons, int i, int stride) {
+    return i < photons->count - 1 && (photons->count - i) % stride;
+}
+
+void photons_add_key(Photons *photons, const Keys *keys, int key) {
+    const double last_use = key_last_use(keys, key), z = photons->work->z;
+    if (!photons_suffice(photons, last_use)) return;
+    const Cosmology *cosmo = photons->sources->cosmo;
+    const double growth = growth_factor(cosmo, z),
+                 ln_universal = log(collapsed_fraction(photons->sources, WEIGHT_IONISING, z));
+    const int stride = radius_stride(photons, last_use);
+    for (int i = 0; i < photons->count; i++) {
+        if (is_skipped(photons, i, stride)) continue;
+        Level *level = &photons->levels[i];
+        const Emission found =
+            emission_find(cosmo, photons->work, level->filter, level->coarse, &level->sphere, z);
+        level->key.ln_mean[key % BLEND_KEYS] = found.ln_collapsed - ln_universal;
+        level->key.low[key % BLEND_KEYS] = found.density.low / growth;
+        level->key.high[key % BLEND_KEYS] = found.density.high / growth;
+    }
+}
+
+/* C rises with the density, at least up to 1. */
+static float find_threshold(const Collapse *ln_photons, Range density, float ln_barrier) {
+    float low = density.low, high = fmin(density.high, 1);
+    if (collapse_at(ln_photons, low) > ln_barrier) return -1;
+    if (collapse_at(ln_photons, high) <= ln_barrier) return high;
+    for (int i = 0; i < 8; i++) {
+        const float middle = (low + high) / 2;
+        *(collapse_at(ln_photons, middle) > ln_barrier ? &high : &low) = middle;
+    }
+    return low;
+}
+
+void photons_fit(Photons *photons, Blend blend, double z, double lowest_barrier) {
+    const double growth = growth_factor(photons->sources->cosmo, z),
+                 ln_universal = log(universal_photons(photons, z));
+    const double ln_zeta = log(photons->sources->zeta), ln_barrier = log(lowest_barrier);
+    const int stride = radius_stride(photons, z);
+    for (int i = 0; i < photons->count; i++) {
+        Level *level = &photons->levels[i];
+        level->tested = false;
+        if (is_skipped(photons, i, stride)) continue;
+        const Range density = {RANGE_MARGIN * growth * blend_ring(&blend, level->key.low),
+                               RANGE_MARGIN * growth * blend_ring(&blend, level->key.high)};
+        const double ln_mean =
+            fmax(ln_universal + blend_ring(&blend, level->key.ln_mean), photons->ln_least); /* zeta <C> */
+        level->ln_photons = collapse_fit(&level->sphere, growth, density);
+        collapse_add(&level->ln_photons, ln_zeta + ln_universal - ln_mean);
+        level->threshold =
+            photons->ln_least > ln_barrier ? -1 : find_threshold(&level->ln_photons, density, ln_barrier);
+        level->tested = level->threshold < (float)density.high;
+    }
+}
