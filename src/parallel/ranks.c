@@ -18,8 +18,12 @@ Ranks ranks_start(void) {
     setenv("OMPI_MCA_io", "romio321", 0);
     /* Without a launcher, start no daemon: it is slow, and fails where there is no ssh. */
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    /* One rank talks only to itself, so it need not spend 0.2 s probing network hardware. */
-    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK")) setenv("OMPI_MCA_pml", "ob1", 0);
+    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK")) {
+        /* One rank talks only to itself, so it need not spend 0.2 s probing network hardware. */
+        setenv("OMPI_MCA_pml", "ob1", 0);
+        /* All such programs on a node would share one session folder, and remove it under each other. */
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+    }
     MPI_Init(NULL, NULL);
     openblas_set_num_threads(1); /* the ranks are the parallelism */
     /* Flush denormal floats to zero: they carry no physics, and arithmetic on them can be 100 times slower.
