@@ -1,5 +1,5 @@
 /* Fits the galaxy prior's cheap reionisation history, x_HI = (1 - S / photons_needed)^history_power, to the
- * rows of a finished database that has the default cosmology, snapshots and varying parameters. */
+ * rows of finished databases that have the default cosmology, snapshots and varying parameters. */
 #include "dawn21/base/memory.h"
 #include "dawn21/prior/astro_prior.h"
 #include "dawn21/prior/galaxies.h"
@@ -7,6 +7,8 @@
 
 #include <math.h>
 #include <stdio.h>
+
+enum { NODE_AT_5_9 = 7 };
 
 typedef struct {
     float photons[HISTORY_NODES];
@@ -49,7 +51,8 @@ static double squared_error(const PriorConfig *config, const Run *runs, size_t r
 }
 
 static void print_errors(const PriorConfig *config, const Cosmology *cosmo, const Run *runs, size_t rows) {
-    printf("photons_needed %.2f, history_power %.2f\n  row  tau: simulated  cheap  worst error in x_HI\n",
+    printf("photons_needed %.2f, history_power %.2f\n  row  tau: simulated  cheap  worst error in x_HI  "
+           "x_HI(5.9): simulated  cheap\n",
            config->photons_needed, config->history_power);
     for (size_t row = 0; row < rows; row++) {
         double z[HISTORY_NODES], cheap[HISTORY_NODES], worst = 0;
@@ -57,35 +60,44 @@ static void print_errors(const PriorConfig *config, const Cosmology *cosmo, cons
             z[i] = history_redshift(i), cheap[i] = cheap_neutral(config, runs[row].photons[i]);
             worst = fmax(worst, fabs(cheap[i] - runs[row].neutral[i]));
         }
-        printf("%5zu %15.4f %6.4f %6.3f\n", row, optical_depth(cosmo, z, runs[row].neutral, HISTORY_NODES),
-               optical_depth(cosmo, z, cheap, HISTORY_NODES), worst);
+        printf("%5zu %15.4f %6.4f %20.3f %21.3f %6.3f\n", row,
+               optical_depth(cosmo, z, runs[row].neutral, HISTORY_NODES),
+               optical_depth(cosmo, z, cheap, HISTORY_NODES), worst, runs[row].neutral[NODE_AT_5_9],
+               cheap[NODE_AT_5_9]);
     }
 }
 
-static bool fit(const DataFile *file, Error *err) {
-    Shape shape;
-    if (!dataset_shape(file, "/theta", &shape, err)) return false;
-    const Cosmology cosmo = cosmology_options_default();
-    const size_t rows = shape.dims[0];
-    Run *runs = NEW(Run, rows);
-    const bool ok = read_runs(file, &cosmo, runs, rows, err);
+static void fit(const Cosmology *cosmo, const Run *runs, size_t rows) {
     PriorConfig best = prior_options_default(), trial = best;
-    if (ok) print_errors(&best, &cosmo, runs, rows);
-    for (int needed = 100; ok && needed < 400; needed++)
+    print_errors(&best, cosmo, runs, rows);
+    for (int needed = 100; needed < 400; needed++)
         for (int power = 50; power < 300; power++) {
             trial.photons_needed = 0.01 * needed, trial.history_power = 0.01 * power;
             if (squared_error(&trial, runs, rows) < squared_error(&best, runs, rows)) best = trial;
         }
-    if (ok) print_errors(&best, &cosmo, runs, rows);
-    free(runs);
-    return ok;
+    print_errors(&best, cosmo, runs, rows);
 }
 
 int main(int argc, char **argv) {
-    Error err = {ERROR_INPUT, "usage: history DATABASE.h5"};
-    DataFile *file = argc == 2 ? datafile_open(argv[1], &err) : NULL;
-    const bool ok = file && fit(file, &err);
-    datafile_close(file);
-    if (!ok) fprintf(stderr, "%s\n", err.text);
+    enum { RUNS_MAX = 200 };
+    const Cosmology cosmo = cosmology_options_default();
+    Run *runs = NEW(Run, RUNS_MAX);
+    size_t rows = 0;
+    Error err = {ERROR_INPUT, "usage: history DATABASE.h5..."};
+    bool ok = argc > 1;
+    for (int i = 1; ok && i < argc; i++) {
+        DataFile *file = datafile_open(argv[i], &err);
+        Shape shape = {0};
+        ok = file && dataset_shape(file, "/theta", &shape, &err) &&
+             (rows + shape.dims[0] <= RUNS_MAX || FAIL(&err, ERROR_INPUT, "over %d rows", RUNS_MAX)) &&
+             read_runs(file, &cosmo, runs + rows, shape.dims[0], &err);
+        rows += shape.dims[0];
+        datafile_close(file);
+    }
+    if (ok)
+        fit(&cosmo, runs, rows);
+    else
+        fprintf(stderr, "%s\n", err.text);
+    free(runs);
     return ok ? 0 : err.code;
 }

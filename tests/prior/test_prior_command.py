@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from harness import dawn21, refusal
 
+# The history with which the check values were calculated.
 FIRST_HISTORY = {"prior.photons_needed": 1.87, "prior.history_power": 1.32}
 
 

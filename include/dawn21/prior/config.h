@@ -10,9 +10,9 @@
     X(text, ranges, "", 0, 0, "", "bounds that replace the usual ones, as in: l_x 39 41, e0 0.3 1")          \
     X(real, bandwidth, "0", 0, 2, "",                                                                        \
       "kernel width over standard deviation; 0 is 0.316 for galaxies, Scott's rule for a chain")             \
-    X(real, photons_needed, "1.87", 0.5, 10, "per baryon",                                                   \
+    X(real, photons_needed, "1.44", 0.5, 10, "per baryon",                                                   \
       "to end reionisation, in the galaxy prior's cheap history")                                            \
-    X(real, history_power, "1.32", 0.5, 3, "", "of that history: x_HI = (1 - photons / photons_needed)^power")
+    X(real, history_power, "0.89", 0.5, 3, "", "of that history: x_HI = (1 - photons / photons_needed)^power")
 typedef struct {
     PRIOR_OPTIONS(OPTION_FIELD)
 } PriorConfig;
