@@ -158,7 +158,7 @@ Simulator *lightcone_simulator_create(const SimulatorConfig *config, Error *err)
     const SignalConfig *signal = config->signal;
     size_t kept_cones;
     if (!row_list_count(config->campaign->lightcones, config->campaign->samples, &kept_cones, err) ||
-        !simulation_check(signal, config->campaign->ranks_per_simulation, err))
+        !simulation_check(signal, err))
         return NULL;
     Lightcones *self = NEW(Lightcones, 1);
     self->config = *config;

@@ -16,7 +16,7 @@ static bool plan_ahead(const Invocation *call, const Campaign *campaign, Error *
 }
 
 static bool run(const Invocation *call, Error *err) {
-    Simulator *simulator = job_simulator(call, call->output, err);
+    Simulator *simulator = job_fits(call, err) ? job_simulator(call, call->output, err) : NULL;
     if (!simulator) return false;
     const Campaign campaign = {.path = call->output,
                                .config = &call->job->campaign,

@@ -25,13 +25,8 @@ typedef struct {
     bool (*run)(const Invocation *call, Error *err);
 } Command;
 
-extern const Command run_command __attribute__((weak)), simulate_command __attribute__((weak)),
-    observe_command __attribute__((weak)), prior_command __attribute__((weak)),
-    campaign_command __attribute__((weak)), merge_command __attribute__((weak)),
-    covariance_command __attribute__((weak)), train_command __attribute__((weak)),
-    infer_command __attribute__((weak)), sbc_command __attribute__((weak)),
-    c2st_command __attribute__((weak)), benchmark_command __attribute__((weak)),
-    info_command __attribute__((weak));
+extern const Command run_command, simulate_command, observe_command, prior_command, campaign_command,
+    merge_command, covariance_command, train_command, infer_command, sbc_command, c2st_command, info_command;
 
 typedef struct {
     double bytes_per_rank; /* at the peak, beyond what the program needs to start */

@@ -7,17 +7,16 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &run_command,   &simulate_command,   &observe_command, &prior_command, &campaign_command,
-    &merge_command, &covariance_command, &train_command,   &infer_command, &sbc_command,
-    &c2st_command,  &benchmark_command,  &info_command,
+    &run_command,      &simulate_command, &observe_command,    &prior_command,
+    &campaign_command, &merge_command,    &covariance_command, &train_command,
+    &infer_command,    &sbc_command,      &c2st_command,       &info_command,
 };
 
 static void print_help(const Settings *settings) {
     puts("dawn21: 21-cm lightcones, SKA-Low spectra, learned likelihoods and their calibration\n\n"
          "usage: [mpirun -n N | srun] dawn21 COMMAND [INPUT...] [OPTION...]\n\nCommands:");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (commands[i])
-            printf("  %s %s\n      %s\n", commands[i]->name, commands[i]->usage, commands[i]->summary);
+        printf("  %s %s\n      %s\n", commands[i]->name, commands[i]->usage, commands[i]->summary);
     puts("\nOptions:\n"
          "  --job FILE               read settings from an INI file\n"
          "  --set section.key=value  change one setting; wins over --job\n"
@@ -33,7 +32,7 @@ static void print_help(const Settings *settings) {
 
 static const Command *find_command(const char *name, Error *err) {
     for (size_t i = 0; name && i < COUNT_OF(commands); i++)
-        if (commands[i] && strcmp(commands[i]->name, name) == 0) return commands[i];
+        if (strcmp(commands[i]->name, name) == 0) return commands[i];
     if (name)
         error_set(err, ERROR_INPUT, "unknown command '%s'; see dawn21 --help", name);
     else

@@ -3,6 +3,7 @@
 
 #include "dawn21/base/memory.h"
 #include "dawn21/base/progress.h"
+#include "dawn21/parallel/node.h"
 #include "dawn21/signal/simulation.h"
 #include "dawn21/store/lightcone_file.h"
 #include "dawn21/store/provenance.h"
@@ -83,7 +84,7 @@ static bool simulate(const Invocation *call, const Geometry *geometry, ConeShape
 }
 
 static bool check(const Invocation *call, bool *done, Error *err) {
-    return simulation_check(&call->job->signal, call->ranks.size, err) &&
+    return simulation_check(&call->job->signal, err) &&
            provenance_resume(call->output, "lightcone", &call->job->settings, KEYS, call->overwrite, done,
                              err);
 }
@@ -92,6 +93,9 @@ static bool run(const Invocation *call, Error *err) {
     bool done = false;
     if (!ranks_agree(call->ranks, !is_root(call->ranks) || check(call, &done, err), err)) return false;
     ranks_broadcast(call->ranks, &done, sizeof done);
+    const Node node = tightest_node(call->ranks);
+    if (!done && !simulation_fits(&call->job->signal, call->ranks.size, node.bytes / node.ranks, err))
+        return false;
 
     const SignalConfig *config = &call->job->signal;
     Geometry geometry = geometry_create(config);

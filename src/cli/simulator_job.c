@@ -1,5 +1,8 @@
 #include "simulator_job.h"
 
+#include "dawn21/parallel/node.h"
+#include "dawn21/signal/simulation.h"
+
 Simulator *job_simulator(const Invocation *call, const char *database, Error *err) {
     const Job *job = call->job;
     const SimulatorConfig config = {.campaign = &job->campaign,
@@ -13,6 +16,16 @@ Simulator *job_simulator(const Invocation *call, const char *database, Error *er
     if (ranks_agree(call->ranks, simulator != NULL, err)) return simulator;
     simulator_destroy(simulator);
     return NULL;
+}
+
+bool job_fits(const Invocation *call, Error *err) {
+    const Job *job = call->job;
+    const Node node = tightest_node(call->ranks);
+    const int group = job->campaign.ranks_per_simulation;
+    const bool master_is_here = node.ranks == call->ranks.size && node.ranks > group; /* and holds no box */
+    return job->campaign.simulator != SIMULATOR_LIGHTCONE ||
+           simulation_fits(&job->signal, group, node.bytes / (node.ranks - master_is_here), err) ||
+           FAIL_IN(err, "campaign.ranks_per_simulation");
 }
 
 Scheduler job_scheduler(const Invocation *call) {

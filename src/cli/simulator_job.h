@@ -7,5 +7,7 @@
 
 /* Collective. `database` is where a campaign writes, or NULL. The job must outlive the simulator. */
 Simulator *job_simulator(const Invocation *call, const char *database, Error *err);
+/* Collective. Whether the nodes have the memory for a lightcone on every group of ranks. */
+bool job_fits(const Invocation *call, Error *err);
 /* Collective. With groups of campaign.ranks_per_simulation. Warns if that leaves ranks idle. */
 Scheduler job_scheduler(const Invocation *call);

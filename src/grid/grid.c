@@ -44,7 +44,7 @@ int grid_deal_rows(const Grid *grid, int rows, int steps, int *row_of_step) {
 int grid_coarsest_side(const Grid *grid, double highest) {
     int side = grid->cells;
     for (;;) {
-        const int coarser = padded(2 * side / 3);
+        const int coarser = (2 * side / 3 + 7) / 8 * 8; /* multiples of 8 transform fast */
         if (coarser >= side || coarser <= 2 * highest) return side;
         side = coarser;
     }

@@ -102,9 +102,10 @@ static void find_load(Brightness *brightness, size_t n) {
 static const float *shift_load(Brightness *brightness, Stretch stretch, Stretch loaded, int margin) {
     const int n = brightness->grid->cells, stride = stretch.count + 2 * margin;
     const size_t size = (size_t)n * stride;
-    if (size + LANES > brightness->room) {
+    const size_t room = (size_t)padded(n) * stride + LANES;
+    if (room > brightness->room) {
         free(brightness->load);
-        brightness->room = size + LANES;
+        brightness->room = room;
         brightness->load = NEW(float, 3 * brightness->room);
         brightness->shift = brightness->load + brightness->room,
         brightness->shifted = brightness->shift + brightness->room;

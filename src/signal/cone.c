@@ -12,6 +12,7 @@ struct Cone {
     size_t slice_size;         /* on this rank */
     float *open[CONE_FIELDS];  /* [slice mod capacity][x][y] */
     float *whole[CONE_FIELDS]; /* one slice, on the root */
+    float *turned;             /* a plane, as [z][y] */
 };
 
 /* The first slice that is at least as far away as this snapshot. The cone's far end counts as snapshot -1. */
@@ -27,7 +28,8 @@ static int slices_seen(const Geometry *geometry, int snapshot) {
 
 static float snapshot_weight(const Geometry *geometry, int snapshot, int slice) {
     const double *distance = geometry->snapshot_distance, place = slice * geometry->cell;
-    const int other = slice >= first_slice_beyond(geometry, snapshot) ? snapshot - 1 : snapshot + 1;
+    const int other =
+        place >= distance[snapshot] || snapshot == geometry->snapshots - 1 ? snapshot - 1 : snapshot + 1;
     return other < 0 ? 1 : (place - distance[other]) / (distance[snapshot] - distance[other]);
 }
 
@@ -50,11 +52,13 @@ Cone *cone_create(const Geometry *geometry, const Slab *slab, SliceSink sink) {
         cone->open[q] = NEW(float, cone->capacity * cone->slice_size);
         cone->whole[q] = NEW(float, slab->area);
     }
+    cone->turned = NEW(float, padded(slab->side) * padded(slab->side));
     return cone;
 }
 
 void cone_destroy(Cone *cone) {
     for (int q = 0; q < cone->quantities; q++) free(cone->open[q]), free(cone->whole[q]);
+    free(cone->turned);
     free(cone);
 }
 
@@ -67,12 +71,16 @@ Stretch cone_stretch(const Cone *cone, int snapshot) {
 void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,
                     int first) {
     const int cells = cone->slab->side, end = first_slice_beyond(cone->geometry, snapshot - 1);
-    for (int slice = first_slice_beyond(cone->geometry, snapshot + 1); slice < end; slice++) {
-        const float weight = snapshot_weight(cone->geometry, snapshot, slice),
-                    *column = rows + (slice - first) % cells;
+    const int nearest = first_slice_beyond(cone->geometry, snapshot + 1),
+              width = padded(fmin(end - nearest + (nearest - first) % cells, cells));
+    transpose_tiles(padded(cells), width, (Columns){(float *)rows, stride},
+                    (Columns){cone->turned, padded(cells)});
+    for (int slice = nearest; slice < end; slice++) {
+        const float weight = snapshot_weight(cone->geometry, snapshot, slice);
+        const float *column = cone->turned + (slice - first) % cells * padded(cells);
         float *line = cone->open[quantity] + slice % cone->capacity * cone->slice_size + x * cells;
 #pragma omp simd
-        for (int y = 0; y < cells; y++) line[y] += weight * column[y * stride];
+        for (int y = 0; y < cells; y++) line[y] += weight * column[y];
     }
 }
 

@@ -3,11 +3,11 @@
 #include "dawn21/signal/particles.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50;          /* [Mpc] */
-static const double SECONDS_PER_CELL = 4e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
-enum { MOST_RANKS = 1 << 16 };
+static const double SECONDS_PER_CELL = 5e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
+static const double USUAL_MEMORY =
+    2e9; /* for each core of a cluster [bytes]; enough for a plane of any box */
 
 /* Floats in a plane of coefficients for modes up to `highest`. */
 static double sheet_size(int highest) {
@@ -34,7 +34,7 @@ static double bytes_for_evolution(const SignalConfig *config) {
 
 static double bytes_per_rank(const SignalConfig *config, double bytes_per_plane, int ranks) {
     const int n = config->box.cells, planes = (n + ranks - 1) / ranks;
-    return planes * (bytes_per_plane + (double)n * n) + 10 * 4 * sheet_size(FINE * n / 2);
+    return planes * (bytes_per_plane + (double)n * n) + 5 * sizeof(float) * sheet_size(FINE * n / 2);
 }
 
 static double bytes_per_plane(const SignalConfig *config) {
@@ -47,13 +47,27 @@ SimulationCost simulation_cost(const SignalConfig *config, int ranks) {
                             steps * (SECONDS_PER_RUN + SECONDS_PER_CELL * pow(config->box.cells, 3))};
 }
 
-bool simulation_check(const SignalConfig *config, int ranks, Error *err) {
+bool simulation_check(const SignalConfig *config, Error *err) {
     const double cell = config->box.length / config->box.cells;
     if (cell < SMALLEST_CELL || cell > LARGEST_CELL)
         return FAIL(err, ERROR_INPUT,
                     "box.length / box.cells gives cells of %.3g Mpc; the model holds from %g to %g Mpc", cell,
                     SMALLEST_CELL, LARGEST_CELL);
-    if (!initial_field_check(&config->box, err)) return false;
-    (void)ranks;
-    return true;
+    return initial_field_check(&config->box, err);
+}
+
+static int ranks_needed(const SignalConfig *config, double bytes_each) {
+    const double per_plane = bytes_per_plane(config);
+    int ranks = 1;
+    while (ranks < config->box.cells && bytes_per_rank(config, per_plane, ranks) > bytes_each) ranks++;
+    return ranks;
+}
+
+bool simulation_fits(const SignalConfig *config, int ranks, double bytes_available, Error *err) {
+    const double bytes = simulation_cost(config, ranks).bytes_per_rank;
+    return bytes <= bytes_available ||
+           FAIL(err, ERROR_INPUT,
+                "box.cells = %d needs %.1f GB of memory on each of %d rank(s), but each has %.1f GB; it "
+                "would need %d ranks of %.1f GB each, on as many nodes as that takes",
+                config->box.cells, bytes / 1e9, ranks, bytes_available / 1e9, ranks_needed(config, USUAL_MEMORY), USUAL_MEMORY / 1e9);
 }

@@ -45,7 +45,8 @@ static void universe_start(Universe *u, const Tables *tables, const Density *den
     u->mean_electrons = primordial_electrons(tables->geometry.snapshot_redshift[0]);
     /* Vectors may read a little past a plane's end. */
     u->temperature = NEW(float, slab->size + LANES), u->electrons = NEW(float, slab->size + LANES);
-    u->contrast = NEW(float, slab->area + LANES), u->neutral = NEW(float, slab->area + LANES);
+    const size_t room = (size_t)padded(slab->side) * slab->side + LANES;
+    u->contrast = NEW(float, room), u->neutral = NEW(float, room);
     u->recombinations = NEW(float, slab->size), u->ln_gamma = NEW(float, slab->area);
     for (Mean m = 0; m < MEANS; m++) u->plane_sums[m] = NEW(double, slab->count);
 }

@@ -13,7 +13,7 @@ struct Simulation {
 };
 
 Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *err) {
-    if (!ranks_agree(group, simulation_check(config, group.size, err), err)) return NULL;
+    if (!ranks_agree(group, simulation_check(config, err), err)) return NULL;
     Simulation *simulation = NEW(Simulation, 1);
     Tables *tables = &simulation->tables;
     tables->config = *config;

@@ -16,7 +16,7 @@ int cone_open_slices(const Geometry *geometry);
 /* The cells along the line of sight that the cone takes from a snapshot. */
 Stretch cone_stretch(const Cone *cone, int snapshot);
 /* Adds this rank's plane x, given as [y][stride]; each row starts with cell `first` along the line of sight.
- */
+ * Whole tiles are read, so `rows` needs room for padded(cells) rows and LANES more values. */
 void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,
                     int first);
 /* Collective. After a snapshot's last plane, gives the sink the slices that are now complete. */

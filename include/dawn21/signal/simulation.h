@@ -47,5 +47,7 @@ typedef struct {
 } SimulationCost;
 SimulationCost simulation_cost(const SignalConfig *config, int ranks);
 
-/* Not collective, and quick. Checks the config and its files, and that `ranks` ranks can hold the box. */
-bool simulation_check(const SignalConfig *config, int ranks, Error *err);
+/* Neither is collective, and both are quick. The first checks the config and its files. The second checks
+ * that `ranks` ranks with this much memory each can hold the box, and if not says how many could. */
+bool simulation_check(const SignalConfig *config, Error *err);
+bool simulation_fits(const SignalConfig *config, int ranks, double bytes_available, Error *err);
