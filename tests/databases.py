@@ -1,6 +1,7 @@
 """What the tests of campaigns share."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -54,15 +55,22 @@ def wait_until(condition, seconds=120):
         time.sleep(0.01)
 
 
+def process_file(pid, name):
+    """Empty once the process has ended."""
+    try:
+        return Path(f"/proc/{pid}/{name}").read_text(errors="replace")
+    except (FileNotFoundError, ProcessLookupError):
+        return ""
+
+
 def rank_processes(launcher):
-    """The process ids of a launcher's ranks, in the order of the ranks."""
-    found = {}
-    for listing in Path(f"/proc/{launcher.pid}/task").glob("*/children"):
-        for pid in listing.read_text().split():
-            for variable in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
-                if variable.startswith(b"PMIX_RANK="):
-                    found[int(variable.partition(b"=")[2])] = int(pid)
-    return [found[rank] for rank in sorted(found)]
+    """The process ids of a launcher's living ranks, in the order of the ranks."""
+    threads = Path(f"/proc/{launcher.pid}/task").iterdir()
+    children = " ".join(process_file(launcher.pid, f"task/{thread.name}/children") for thread in threads)
+    ranks = {
+        int(pid): re.search(r"PMIX_RANK=(\d+)", process_file(pid, "environ")) for pid in children.split()
+    }
+    return sorted(filter(ranks.get, ranks), key=lambda pid: int(ranks[pid][1]))
 
 
 @contextmanager

@@ -5,11 +5,19 @@ import random
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
-from databases import LIGHTCONES, datasets, markers, rank_processes, rows_done, started, wait_until
+from databases import (
+    LIGHTCONES,
+    datasets,
+    markers,
+    process_file,
+    rank_processes,
+    rows_done,
+    started,
+    wait_until,
+)
 from harness import dawn21
 
 JOB = LIGHTCONES | {"campaign.samples": 200}
@@ -24,13 +32,6 @@ def unbroken(tmp_path_factory):
     return path
 
 
-def is_alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
 @pytest.mark.parametrize("trial", range(TRIALS))
 def test_kill_9_of_a_worker_the_master_or_the_launcher_loses_nothing(unbroken, tmp_path, trial):
     path, chance = tmp_path / "db.h5", random.Random(trial)
@@ -43,7 +44,7 @@ def test_kill_9_of_a_worker_the_master_or_the_launcher_loses_nothing(unbroken, t
         time.sleep(0 if early else chance.uniform(0, 0.1))
         acknowledged = markers(path)
         os.kill([ranks[2], ranks[0], job.pid][trial % 3], signal.SIGKILL)
-        wait_until(lambda: not any(map(is_alive, ranks)))
+        wait_until(lambda: not any(process_file(pid, "environ") for pid in ranks))
     if path.exists():
         subprocess.run(["h5dump", "--header", path], check=True, capture_output=True)
         kept = np.flatnonzero(acknowledged)
