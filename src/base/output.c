@@ -64,9 +64,22 @@ void lock_release(Lock *lock) {
     lock->descriptor = -1;
 }
 
+/* As /dev/stdout is, wherever the shell has sent it. */
+static bool is_standard_output(const char *path) {
+    struct stat named, out;
+    return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &out) == 0 && named.st_dev == out.st_dev &&
+           named.st_ino == out.st_ino;
+}
+
+FILE *output_stream(const Output *output) {
+    fflush(stdout);
+    return is_standard_output(output->temporary) ? fdopen(dup(STDOUT_FILENO), "w")
+                                                 : fopen(output->temporary, "w");
+}
+
 bool output_begin(Output *output, const char *path, Error *err) {
     struct stat status;
-    const bool in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    const bool in_place = is_standard_output(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
     follow_link(path, output->path);
     snprintf(output->temporary, sizeof output->temporary, "%s%s", output->path, in_place ? "" : ".partial");
     output->descriptor = in_place ? -1 : file_lock(output->temporary, path, err);

@@ -57,7 +57,7 @@ bool table_check_column(const Table *table, size_t column, Error *err) {
 
 bool table_create(TableFile *file, const char *path, Error *err) {
     if (!output_begin(&file->output, path, err)) return false;
-    file->stream = fopen(file->output.temporary, "w");
+    file->stream = output_stream(&file->output);
     return file->stream ||
            output_end(&file->output, FAIL(err, ERROR_FAILED, "%s: %s", path, strerror(errno)), err);
 }

@@ -5,14 +5,17 @@
 #include "dawn21/base/error.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 typedef struct {
     char path[PATH_MAX];
-    char temporary[PATH_MAX + 16]; /* write here. For a device or a pipe it is the path itself */
-    int descriptor;                /* of the temporary file, which it locks; -1 for a device or a pipe */
+    char temporary[PATH_MAX + 16]; /* write here. A device, a pipe or standard output is its own */
+    int descriptor;                /* of the temporary file, which it locks; -1 for those three */
 } Output;
 
 bool output_begin(Output *output, const char *path, Error *err);
+/* Opens the temporary file for text; NULL on failure, as fopen() gives. */
+FILE *output_stream(const Output *output);
 /* After the writer has closed the temporary file. Keeps it if `ok`, removes it if not, and returns whether
  * it is now in place. */
 bool output_end(Output *output, bool ok, Error *err);
