@@ -5,6 +5,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 import numpy as np
+
 from campaign import ENVIRONMENT
 
 
@@ -28,7 +29,5 @@ def run(program: Path, work: Path, python: Path) -> None:
         its_seconds, its_score = map(
             float, subprocess.check_output([python, driver, *files], env=ENVIRONMENT).split()
         )
-        print(
-            f"{width:8.1f} {score:10.4f} {its_score:10.4f} {seconds:11.2f} {its_seconds:17.1f} {its_seconds / seconds:6.1f}",
-            flush=True,
-        )
+        times = f"{seconds:11.2f} {its_seconds:17.1f} {its_seconds / seconds:6.1f}"
+        print(f"{width:8.1f} {score:10.4f} {its_score:10.4f} {times}", flush=True)

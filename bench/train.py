@@ -2,15 +2,21 @@
 
 import os
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import h5py
 import numpy as np
+
 from campaign import ENVIRONMENT, Usage, measure
 
 EPOCHS = int(os.environ.get("EPOCHS", 3))
-# The network of the peer: the paper's, in which every correlation depends on all 100 features.
-PAPER = {"layers": 10, "activation": "leaky-relu", "correlation_features": 100}
+# In the peer's mixture, as in the paper's, the correlations depend on all 100 features. The flows are alike.
+PAPER = {"correlation_features": 100}
+NETWORKS: dict[str, dict[str, dict[str, int]]] = {
+    "mixture": {"same": PAPER, "default": {}},
+    "maf": {"same": {}},
+}
 # Without these, PyTorch spends much of a large batch on page faults.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "1000000000", "MALLOC_TRIM_THRESHOLD_": "1000000000"}
 
@@ -49,26 +55,23 @@ def epoch(program: Path, table: Path, epochs: int, ranks: int = 1, **keys: objec
     return Usage((long.wall - short.wall) / more, (long.cpu - short.cpu) / more, long.megabytes)
 
 
+def peer(python: Path, table: Path, estimator: str, batch: int) -> list[float]:
+    driver = Path(__file__).parent / "peers" / "train_pytorch.py"
+    command = [python, driver, table, table.with_name("model.h5"), estimator, batch, EPOCHS]
+    printed = subprocess.check_output(list(map(str, command)), env=ENVIRONMENT | KEEP_MEMORY)
+    return list(map(float, printed.split()))
+
+
 def run(program: Path, work: Path, python: Path) -> None:
     table = write_table(work / "table.h5", 78_000, 44)
     print(f"CPU seconds of an epoch, and the validation loss after at most {EPOCHS}")
     print("estimator  batch  network   dawn21  PyTorch  ratio  our loss  its loss")
-    for estimator in "mixture", "maf":
-        for batch in 100, 512:
-            ours = {
-                name: (
-                    epoch(program, table, EPOCHS, estimator=estimator, batch=batch, **keys).cpu,
-                    last_result(table)[0],
-                )
-                for name, keys in (("same", PAPER), ("default", {}))
-            }
-            driver = Path(__file__).parent / "peers" / "train_pytorch.py"
-            command = [python, driver, table, work / "model.h5", estimator, batch, EPOCHS]
-            printed = subprocess.check_output(list(map(str, command)), env=ENVIRONMENT | KEEP_MEMORY)
-            its_seconds, its_loss = map(float, printed.split())
-            for name, (seconds, loss) in ours.items():
-                print(
-                    f"{estimator:9s} {batch:6d}  {name:8s} {seconds:7.2f} {its_seconds:8.2f} {its_seconds / seconds:6.1f}"
-                    f" {loss:9.2f} {its_loss:9.2f}",
-                    flush=True,
-                )
+    for estimator, batch in product(("mixture", "maf"), (100, 512)):
+        ours = []
+        for name, keys in NETWORKS[estimator].items():
+            used = epoch(program, table, EPOCHS, 1, estimator=estimator, batch=batch, **keys)
+            ours.append((name, used.cpu, last_result(table)[0]))
+        its_seconds, its_loss = peer(python, table, estimator, batch)
+        for name, seconds, loss in ours:
+            times = f"{seconds:7.2f} {its_seconds:8.2f} {its_seconds / seconds:6.1f}"
+            print(f"{estimator:9s} {batch:6d}  {name:8s} {times} {loss:9.2f} {its_loss:9.2f}", flush=True)

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from train import PAPER, epoch, write_table
+from train import NETWORKS, epoch, write_table
 
 
 def run(program: Path, work: Path, python: Path) -> None:
     table = write_table(work / "table.h5", 78_000, 44)
     print("estimator  network   one rank [s]  two ranks [s]  speed-up")
-    for estimator in "mixture", "maf":
-        for name, keys in ("paper's", PAPER), ("default", {}):
+    for estimator in NETWORKS:
+        for name, keys in NETWORKS[estimator].items():
             one, two = (
                 epoch(program, table, 5, ranks, estimator=estimator, batch=512, **keys).wall
                 for ranks in (1, 2)

@@ -92,7 +92,7 @@ def main(table: str, model: str, kind: str, batch: int, epochs: int) -> None:
     constant = (x.std(0) * math.sqrt(2 * math.pi)).log().sum().item()
     theta, x = ((values - values.mean(0)) / values.std(0) for values in (theta, x))
     training, validation = (torch.where(roles == role)[0] for role in (TRAINING, VALIDATION))
-    network = {"mixture": Mixture, "maf": Flow}[kind](theta.shape[1], x.shape[1])
+    network: nn.Module = (Flow if kind == "maf" else Mixture)(theta.shape[1], x.shape[1])
     adam = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
 
     seconds, losses = [], []

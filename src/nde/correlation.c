@@ -45,13 +45,14 @@ static size_t entries_before(size_t row) {
 static void create_strips(Correlation *c, size_t *n_weights) {
     c->strips = NEW(Strip, c->components * c->n_data);
     Strip *strip = c->strips;
-    for (size_t k = 0; k < c->components; k++)
-        for (size_t first = 1, end = 1; first < c->n_data; first = end) {
+    for (size_t k = 0; k < c->components; k++) {
+        c->n_strips = 0;
+        for (size_t first = 1, end = 1; first < c->n_data; first = end, c->n_strips++) {
             while (end < c->n_data && entries_before(end) - entries_before(first) < STRIP_ENTRIES) end++;
             const size_t entries = entries_before(end) - entries_before(first);
             *strip++ = (Strip){first, end, dense_create(1 + c->n_features, entries, NULL, n_weights)};
         }
-    c->n_strips = (strip - c->strips) / c->components;
+    }
 }
 
 Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, size_t *n_weights) {

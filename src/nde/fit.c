@@ -184,7 +184,7 @@ static void assess(Model *model, Ranks ranks, const Share *share) {
     double loss = 0, counts[BINS] = {0};
     for (size_t i = 0; i < n; i++) {
         loss -= log_q[i];
-        counts[(int)fmax(0, fmin(PER_OCTAVE * log2f(chi_square[i]), BINS - 1))]++;
+        counts[(int)fminf(PER_OCTAVE * log2f(at_least(chi_square[i], 1)), BINS - 1)]++;
     }
     free(log_q);
     ranks_sum(ranks, &loss, 1);

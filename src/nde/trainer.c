@@ -86,7 +86,8 @@ static void descend(Trainer *t) {
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
     const double penalty = t->config->weight_penalty / t->share->n_training;
-    adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / t->config->batch}, t->gradient, t->weights);
+    const double rows = (double)t->share->n_training / t->share->tallest_pile; /* of a batch, on average */
+    adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / rows}, t->gradient, t->weights);
 }
 
 /* A running mean whose memory grows with the course. It averages out the noise of the batches. */

@@ -136,7 +136,7 @@ TEST(gradients_hold_with_kinked_activations) {
 /* 1, and bounded functions of two data whose means show their centres, widths and correlation. */
 enum { PROBES = 6 };
 static void add_probes(const float *x, double weight, double totals[PROBES]) {
-    const double a = x[0] / (1 + fabs(x[0])), b = x[1] / (1 + fabs(x[1]));
+    const double a = x[0] / (1 + fabsf(x[0])), b = x[1] / (1 + fabsf(x[1]));
     const double probes[PROBES] = {1, a, b, a * a, b * b, a * b};
     for (int p = 0; p < PROBES; p++) totals[p] += weight * probes[p];
 }
@@ -153,7 +153,7 @@ static void integrate(Subject *s, double totals[PROBES]) {
     estimator_log_prob_grid(s->estimator, s->w, THETA, 1, points, POINTS, log_q);
     for (int i = 0; i < POINTS; i++) {
         const float *x = points + 2 * i;
-        add_probes(x, exp(log_q[i]) * step * step * hypot(1, x[0]) * hypot(1, x[1]), totals);
+        add_probes(x, expf(log_q[i]) * step * step * hypot(1, x[0]) * hypot(1, x[1]), totals);
     }
     free(points);
 }

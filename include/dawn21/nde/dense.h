@@ -11,6 +11,7 @@
 
 enum { TILE = 64, VECTOR = 16 };
 typedef float Lanes[TILE]; /* one feature of every example in a tile */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
 #define EACH_LANE(l) _Pragma("omp simd") for (int l = 0; l < TILE; l++)
 
 /* Weights live in one flat vector, which belongs to the caller. Input 0 is always 1: its weight is the bias.
