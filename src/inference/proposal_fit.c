@@ -7,6 +7,7 @@
 #include "dawn21/base/vector_math.h"
 #include "dawn21/inference/sampler.h"
 
+#include <cblas.h>
 #include <string.h>
 
 enum { SOFTENING_STEPS = 3, CUTS_ON_TRUST = 3 };
@@ -50,6 +51,23 @@ static double weighted_product(const double *weight, const double *x, double mea
     return sum;
 }
 
+/* Sets the factor's storage to scale x the weighted sum of (x - mean) (x - mean)^T. */
+static void fill_scatter(const Points *points, const double *weight, double scale, Component *fit) {
+    enum { STRIP = 128 };
+    const size_t dim = points->dim;
+    double centred[SAMPLER_MAX_PARAMETERS][STRIP], weighted[SAMPLER_MAX_PARAMETERS][STRIP];
+    for (size_t first = 0; first < points->n; first += STRIP) {
+        const size_t n = points->n - first < STRIP ? points->n - first : STRIP;
+        for (size_t a = 0; a < dim; a++) {
+            const double *x = points_axis(points, fit->chart, a) + first, mean = fit->mean[a];
+#pragma omp simd
+            for (size_t i = 0; i < n; i++) weighted[a][i] = weight[first + i] * (centred[a][i] = x[i] - mean);
+        }
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, dim, dim, n, scale, *weighted, STRIP, *centred,
+                    STRIP, first > 0, fit->factor, dim);
+    }
+}
+
 /* Matches the moments of the points under `weight`, in the component's chart, and widens them for the error
  * of so few points. Returns false if they are too few to be relied on. */
 static bool fit_component(const Points *points, const double *weight, Component *fit) {
@@ -58,14 +76,9 @@ static bool fit_component(const Points *points, const double *weight, Component 
     if (totals.sum == 0) return false;
     const double count = fmax(totals.effective, smallest_group(dim));
     const double widening = (count + 1) / (count - (double)dim - 2); /* of the predictive distribution */
-    for (size_t a = 0; a < dim; a++) {
-        const double *x = points_axis(points, fit->chart, a);
-        fit->mean[a] = weighted_sum(weight, x, n) / totals.sum;
-        for (size_t b = 0; b <= a; b++)
-            fit->factor[a * dim + b] = widening / totals.sum *
-                                       weighted_product(weight, x, fit->mean[a],
-                                                        points_axis(points, fit->chart, b), fit->mean[b], n);
-    }
+    for (size_t a = 0; a < dim; a++)
+        fit->mean[a] = weighted_sum(weight, points_axis(points, fit->chart, a), n) / totals.sum;
+    fill_scatter(points, weight, widening / totals.sum, fit);
     fit->weight = totals.sum;
     fit->log_width = cholesky(fit->factor, dim);
     return totals.effective >= count;
