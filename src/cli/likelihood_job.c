@@ -32,7 +32,7 @@ static Prior *prior_for_model(const NamedLikelihood *named, const Job *job, Erro
 }
 
 static bool open_model(NamedLikelihood *named, const char *path, const Job *job, Error *err) {
-    static const double SECONDS_PER_WEIGHT = 1.5e-11;
+    static const double SECONDS_PER_WEIGHT = 2e-11, WORKSPACE_BYTES = 1.2e7;
     Shape weights;
     named->model = model_load(path, err);
     if (!named->model || !dataset_shape(named->file, "/weights", &weights, err)) return false;
@@ -42,7 +42,7 @@ static bool open_model(NamedLikelihood *named, const char *path, const Job *job,
     named->likelihood = learned_likelihood(named->model);
     named->fingerprint = model_fingerprint(named->model);
     named->evaluation_seconds = SECONDS_PER_WEIGHT * shape_count(weights);
-    named->bytes = 2.0 * sizeof(float) * shape_count(weights);
+    named->bytes = WORKSPACE_BYTES + 2.0 * sizeof(float) * shape_count(weights);
     return (named->prior = prior_for_model(named, job, err));
 }
 

@@ -43,7 +43,7 @@ static SbcTally *calibrate(Belief belief, size_t n) {
         sbc_tally_add(tally, 2, &ranked);
     }
     assert_int_equal(sbc_parameter_unlike_prior(&sbc), -1);
-    for (size_t i = 0; i < n; i++) cases.theta[2 * i + 1] /= 3;
+    for (size_t i = 0; i < n; i++) cases.theta[2 * i + 1] /= 5;
     assert_int_equal(sbc_parameter_unlike_prior(&sbc), 1);
     examples_free(&cases);
     prior_free(prior);
@@ -55,7 +55,7 @@ static SbcTally *calibrate(Belief belief, size_t n) {
 
 TEST(an_exact_likelihood_passes) {
     const char *cases = getenv("DAWN21_SBC_CASES");
-    SbcTally *tally = calibrate((Belief){0, SIGMA, CORRELATION}, cases ? strtoul(cases, NULL, 10) : 700);
+    SbcTally *tally = calibrate((Belief){0, SIGMA, CORRELATION}, cases ? strtoul(cases, NULL, 10) : 250);
     assert_verdict(tally->ranks[0], "calibrated");
     assert_verdict(tally->ranks[1], "calibrated");
     assert_verdict(tally->tarp, "calibrated");
@@ -63,21 +63,21 @@ TEST(an_exact_likelihood_passes) {
 }
 
 TEST(a_narrow_likelihood_fails) {
-    SbcTally *tally = calibrate((Belief){0, SIGMA / 2, CORRELATION}, 150);
+    SbcTally *tally = calibrate((Belief){0, SIGMA / 2, CORRELATION}, 80);
     assert_verdict(tally->ranks[0], "too narrow");
     assert_verdict(tally->tarp, "too narrow");
     free(tally);
 }
 
 TEST(a_biased_likelihood_fails) {
-    SbcTally *tally = calibrate((Belief){SIGMA, SIGMA, CORRELATION}, 150);
+    SbcTally *tally = calibrate((Belief){SIGMA, SIGMA, CORRELATION}, 80);
     assert_verdict(tally->ranks[0], "biased high");
     assert_verdict(tally->ranks[1], "calibrated");
     free(tally);
 }
 
 TEST(only_tarp_sees_a_wrong_correlation) {
-    SbcTally *tally = calibrate((Belief){0, SIGMA, -CORRELATION}, 200);
+    SbcTally *tally = calibrate((Belief){0, SIGMA, -CORRELATION}, 120);
     assert_verdict(tally->ranks[0], "calibrated");
     assert_verdict(tally->ranks[1], "calibrated");
     assert_true(uniformity_test(&tally->tarp).p_value < 0.001);

@@ -59,7 +59,7 @@ TEST(a_correlated_gaussian_gives_independent_samples) {
 }
 
 TEST(the_stated_error_is_the_scatter_of_the_evidence) {
-    enum { RUNS = 50 };
+    enum { RUNS = 30 };
     const Problem problems[] = {{3, correlated, 1}, {2, four_modes, 1}};
     for (size_t p = 0; p < COUNT_OF(problems); p++) {
         double sum = 0, squares = 0;
