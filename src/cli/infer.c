@@ -96,6 +96,7 @@ static bool conclude(const Inference *inference, bool sampled, Error *err) {
 
 static bool infer(Inference *inference, Error *err) {
     const bool root = is_root(inference->call->ranks);
+    if (is_classic(&inference->named) && !job_fits(inference->call, err)) return false;
     if (inference->call->dry_run) return !root || estimate(inference, err);
     const bool sampled = sample(inference, err);
     return root ? conclude(inference, sampled, err) : sampled;
