@@ -21,7 +21,7 @@ import os, sys, time
 start = time.monotonic()
 _, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
 wall, cpu = time.monotonic() - start, used.ru_utime + used.ru_stime
-print("meter", os.environ["PMIX_RANK"], wall, cpu, used.ru_maxrss / 1024, flush=True)
+os.write(1, f"meter {os.environ['PMIX_RANK']} {wall} {cpu} {used.ru_maxrss / 1024}\\n".encode())
 sys.exit(status != 0)
 """
 

@@ -63,7 +63,10 @@ def test_a_full_disk_stops_an_extension_and_keeps_the_database(tmp_path):
     script = (
         f"{mount} && {small} && cp disk/db.h5 before.h5; {large}; status=$?; cp -r disk after; exit $status"
     )
-    done = subprocess.run([*private, script], cwd=tmp_path, env=ENVIRONMENT, capture_output=True, text=True)
+    environment = ENVIRONMENT | {
+        "TMPDIR": str(tmp_path)
+    }  # Open MPI takes us for root, whose folder may exist
+    done = subprocess.run([*private, script], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert done.returncode == 1 and done.stderr.count("No space left on device") == 1, done.stderr
     assert [path.read_bytes() for path in (tmp_path / "after").iterdir()] == [
         (tmp_path / "before.h5").read_bytes()
