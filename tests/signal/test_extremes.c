@@ -1,0 +1,71 @@
+#include "runs.h"
+
+#ifdef __SANITIZE_ADDRESS__
+enum { DRAWS = 10, CORNER_STEP = 5 };
+#else
+enum { DRAWS = 1000, CORNER_STEP = 1 };
+#endif
+
+static Simulation *create(const SignalConfig *config) {
+    Error err;
+    Simulation *simulation = simulation_create(config, ranks_of(MPI_COMM_SELF), &err);
+    assert_ok(simulation, err);
+    return simulation;
+}
+
+TEST(the_prior_s_corners_and_draws_are_finite) {
+    const double low[] = {-3, -3, 8, 0.1, 38}, high[] = {0, 0, 10, 1.5, 42};
+    const SignalConfig config = small_box(8, 4);
+    Simulation *simulation = create(&config);
+    Astro astro = astro_options_default();
+    double *const value[] = {&astro.f_star10, &astro.f_esc10, &astro.m_turn, &astro.e0, &astro.l_x};
+    Rng rng = rng_stream(3, "test", 0);
+    for (int run = 0; run < 32 + DRAWS; run += run < 32 ? CORNER_STEP : 1) {
+        for (int p = 0; p < 5; p++)
+            *value[p] = low[p] + (high[p] - low[p]) * (run < 32 ? run >> p & 1 : rng_uniform(&rng));
+        run_checked(simulation, &config, &astro, run);
+    }
+    simulation_destroy(simulation);
+}
+
+/* Sets each number of a section to one end of its range, or leaves it. */
+static void push_to_limits(const Option *option, void *section, Rng *rng) {
+    for (; option->name; option++) {
+        const size_t choice = rng_below(rng, 3);
+        void *value = (char *)section + option->offset;
+        if (choice == 2) continue;
+        if (option->type == OPTION_real) *(double *)value = choice ? option->max : option->min;
+        if (option->type == OPTION_integer) *(int *)value = choice ? option->max : option->min;
+    }
+}
+
+TEST(every_setting_works_at_its_limits) {
+    Rng rng = rng_stream(4, "test", 0);
+    for (int run = 0; run < 60; run += CORNER_STEP) {
+        SignalConfig config = small_box(8 + run % 3, (double[]){0.5, 3, 50, 12}[run % 4]);
+        Astro astro = astro_options_default();
+        push_to_limits(cosmology_options(), &config.cosmology, &rng);
+        push_to_limits(physics_options(), &config.physics, &rng);
+        push_to_limits(astro_options(), &astro, &rng);
+        if (run > 3) config.physics.snapshot_step = fmax(config.physics.snapshot_step, 1.02); /* for speed */
+        Simulation *simulation = create(&config);
+        run_checked(simulation, &config, &astro, run);
+        simulation_destroy(simulation);
+    }
+}
+
+TEST(a_run_does_not_depend_on_earlier_ones) {
+    const SignalConfig config = small_box(12, 3);
+    Simulation *simulation = create(&config);
+    Astro astro = astro_options_default(), other = astro;
+    other.l_x = 42;
+    const double first = run_checked(simulation, &config, &astro, 2);
+    assert_true(run_checked(simulation, &config, &astro, 4) != first);
+    assert_true(run_checked(simulation, &config, &other, 2) != first);
+    assert_true(run_checked(simulation, &config, &astro, 2) == first);
+    simulation_destroy(simulation);
+}
+
+RUN_MPI_TESTS(cmocka_unit_test(the_prior_s_corners_and_draws_are_finite),
+              cmocka_unit_test(every_setting_works_at_its_limits),
+              cmocka_unit_test(a_run_does_not_depend_on_earlier_ones))
