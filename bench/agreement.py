@@ -8,10 +8,10 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from campaign import measure
 from cone_power import FLOOR, K_EDGES, chunk_power, chunks, power_errors
 from lightcone import peer_lightcone
 from matplotlib.figure import Figure
+from meter import measure
 
 GALAXIES = ["astro.f_star10", "astro.f_esc10", "astro.m_turn", "astro.e0", "astro.l_x"]
 

@@ -5,8 +5,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 import numpy as np
-
-from campaign import ENVIRONMENT
+from meter import ENVIRONMENT
 
 
 def write_samples(path: Path, seed: int, width: float) -> Path:

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from campaign import Usage, measure
+from meter import Usage, measure
 
 PEERS = Path(__file__).parent / "peers"
 SIZES = [int(cells) for cells in os.environ.get("CELLS", "32 64 100").split()]
@@ -47,7 +47,5 @@ def run(program: Path, work: Path, python: Path) -> None:
             theirs[cells] = theirs[b] + (theirs[b] - theirs[a]) * (cells**3 - b**3) / (b**3 - a**3)
             note = f"  21cmFAST extrapolated from {a} and {b} cells, linearly in their cube"
         (ours,) = seed_to_spectra(program, work, box(cells))
-        print(
-            f"{cells:5} {theirs[cells]:17.0f} {ours.cpu:15.2f} {theirs[cells] / ours.cpu:6.0f} {ours.megabytes:12.0f}{note}",
-            flush=True,
-        )
+        times = f"{theirs[cells]:17.0f} {ours.cpu:15.2f} {theirs[cells] / ours.cpu:6.0f}"
+        print(f"{cells:5} {times} {ours.megabytes:12.0f}{note}", flush=True)

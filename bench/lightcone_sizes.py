@@ -33,7 +33,5 @@ def run(program: Path, work: Path, python: Path) -> None:
         for corner in itertools.product(*CORNERS.values())
     ]
     ratios = [seed_to_spectra(program, work, box(64) | corner)[0].cpu / fiducial for corner in corners]
-    print(
-        f"the prior's corners at 64 cells take {min(ratios):.2f} to {max(ratios):.2f} times the fiducial's time"
-    )
+    print(f"the prior's corners at 64 cells: {min(ratios):.2f} to {max(ratios):.2f} of the fiducial's time")
     print("the slowest:", corners[ratios.index(max(ratios))])

@@ -8,9 +8,8 @@ from statistics import NormalDist
 
 import h5py
 import numpy as np
+from meter import ENVIRONMENT, measure
 from train import KEEP_MEMORY, PAPER, train, write_table
-
-from campaign import ENVIRONMENT, measure
 
 CASES = int(os.environ.get("CASES", 7000))
 OBSERVATIONS, EPOCHS = 4, 4

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from meter import measure
 from train import train, write_table
-
-from campaign import measure
 
 CASES = 80
 

@@ -7,6 +7,7 @@ import argparse
 import importlib
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def main() -> None:
 
     for name in arguments.names or HEADLINE:
         print(f"\n== {name}", flush=True)
-        python = peer_python(arguments.peers.resolve(), PEER_OF[name]) if name in PEER_OF else None
+        python = Path(sys.executable)
+        if name in PEER_OF:
+            python = peer_python(arguments.peers.resolve(), PEER_OF[name])
         with tempfile.TemporaryDirectory(dir=build) as work:
             importlib.import_module(name).run(build / "dawn21", Path(work), python)
 

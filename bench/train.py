@@ -7,8 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-
-from campaign import ENVIRONMENT, Usage, measure
+from meter import ENVIRONMENT, Usage, measure
 
 EPOCHS = int(os.environ.get("EPOCHS", 3))
 # In the peer's mixture, as in the paper's, the correlations depend on all 100 features. The flows are alike.

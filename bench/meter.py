@@ -1,0 +1,52 @@
+"""Runs the program under MPI, and measures the time and memory of each rank."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+ENVIRONMENT = os.environ | {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+MPIRUN = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n"]
+
+# Stands between the launcher and a rank, and prints the rank's number, wall time, CPU time and peak memory.
+METER = """
+import os, sys, time
+start = time.monotonic()
+_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+wall, cpu = time.monotonic() - start, used.ru_utime + used.ru_stime
+os.write(1, f"meter {os.environ['PMIX_RANK']} {wall} {cpu} {used.ru_maxrss / 1024}\\n".encode())
+sys.exit(status != 0)
+"""
+
+
+class Usage(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def measure(program: Path, ranks: int, words: list[str], settings: Mapping[str, object]) -> list[Usage]:
+    """What each rank used, from the start of its process to the end."""
+    flags = [f"--set={key}={value}" for key, value in settings.items()]
+    command = [
+        *MPIRUN,
+        str(ranks),
+        sys.executable,
+        "-S",
+        "-c",
+        METER,
+        str(program),
+        *words,
+        "--quiet",
+        *flags,
+    ]
+    output = subprocess.run(command, env=ENVIRONMENT, check=True, capture_output=True, text=True).stdout
+    meters = sorted(line.split()[1:] for line in output.splitlines() if line.startswith("meter"))
+    return [Usage(*map(float, meter[1:])) for meter in meters]
