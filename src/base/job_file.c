@@ -1,19 +1,18 @@
 /* Reads an INI file into Settings. inih knows the syntax; this feeds it lines as people type them. */
 #include "dawn21/base/settings.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <ini.h>
-#include <string.h>
+#include "dawn21/base/text.h"
 
-enum { JOB_MAX_LINES = 100000 };
+#include <ctype.h>
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Settings *settings;
-    FILE *file;
-    int line_number, failed_line;
-    char line[OPTION_TEXT_SIZE + 128];
+    char *line, *unread;
     const char *inih_copy; /* inih's own buffer, which holds only the start of a long line */
+    int line_number, failed_line;
     int assigned_on[SETTINGS_MAX];
     Error *err;
 } JobReader;
@@ -38,19 +37,11 @@ static void cut_comment(char *line) {
 
 static char *next_line(char *buffer, int size, void *context) {
     JobReader *reader = context;
-    char raw[sizeof reader->line];
-    if (reader->failed_line || !fgets(raw, sizeof raw, reader->file)) return NULL;
-    const bool whole = strchr(raw, '\n') || (feof(reader->file) && *raw);
-    if (++reader->line_number > JOB_MAX_LINES || !whole) {
-        error_set(reader->err, ERROR_INPUT,
-                  "not a job file, which is UTF-8 text of at most %d lines of %d characters", JOB_MAX_LINES,
-                  OPTION_TEXT_SIZE);
-        reader->failed_line = reader->line_number;
-        return NULL;
-    }
+    if (reader->failed_line || !reader->unread) return NULL;
+    reader->line_number++;
+    char *raw = text_cut_line(&reader->unread);
     cut_comment(raw);
-    /* Without its indentation, which inih would take to continue the line before. */
-    snprintf(reader->line, sizeof reader->line, "%s", trim(raw));
+    reader->line = trim(raw); /* inih would take an indented line to continue the one before */
     reader->inih_copy = buffer;
     return snprintf(buffer, size, "%.*s", size - 2, reader->line) < 0 ? NULL : buffer;
 }
@@ -83,12 +74,12 @@ static int take_entry(void *context, const char *section, const char *name, cons
 }
 
 bool settings_read_job(Settings *settings, const char *path, Error *err) {
-    JobReader reader = {.settings = settings, .file = fopen(path, "r"), .err = err};
-    if (!reader.file) return FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));
+    char *text = NULL;
+    const bool loaded = text_load(path, &text, err);
+    JobReader reader = {.settings = settings, .unread = loaded ? text : NULL, .err = err};
     const int first_bad_line = ini_parse_stream(next_line, &reader, take_entry, &reader);
-    const int read_error = ferror(reader.file) ? errno : 0;
-    fclose(reader.file);
-    if (read_error) return FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(read_error));
+    free(text);
+    if (!loaded) return FAIL_IN(err, "%s", path);
     if (first_bad_line && first_bad_line != reader.failed_line)
         return FAIL(err, ERROR_INPUT, "%s, line %d: expected '[section]' or 'key = value'", path,
                     first_bad_line);

@@ -2,9 +2,9 @@
 #include "dawn21/base/table.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/text.h"
 #include "table_cells.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -26,40 +26,13 @@ typedef struct {
     size_t line_with_point, line_with_comma, line_with_sure_comma;
 } Reader;
 
-static bool load_text(const char *path, char **bytes, Error *err) {
-    FILE *file = fopen(path, "r");
-    if (!file) return FAIL(err, ERROR_INPUT, "%s", strerror(errno));
-    size_t capacity = 0;
-    const ssize_t size = getdelim(bytes, &capacity, '\0', file);
-    const int cause = ferror(file) ? errno : 0;
-    fclose(file);
-    if (size <= 0) return FAIL(err, ERROR_INPUT, "%s", cause ? strerror(cause) : "the file is empty");
-    return (*bytes)[size - 1] != '\0' || FAIL(err, ERROR_INPUT, "not a table in UTF-8 text; save it as CSV");
-}
-
-/* In place, and padded with spaces. */
-static void replace_all(char *text, const char *typeset, const char *plain) {
-    while ((text = strstr(text, typeset))) memcpy(text, plain, strlen(typeset));
-}
-
-/* Ends the first line of *text and returns it. *text moves to the next, or to NULL. */
-static char *cut_line(char **text) {
-    char *line = *text, *end = strpbrk(line, "\r\n");
-    *text = end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
-    if (end) *end = '\0';
-    return line;
-}
-
 static bool find_lines(Reader *reader, Error *err) {
     char *text = reader->bytes;
-    replace_all(text, "\uFEFF", "   ");
-    replace_all(text, "\u00A0", "  ");
-    replace_all(text, "\u2212", "  -");
     size_t most = 1, longest = 0, plain = 0;
     for (const char *end = text; (end = strpbrk(end, "\r\n")); end++) most++;
     reader->lines = NEW(SourceLine, most);
     for (size_t number = 1; text; number++) {
-        char *line = cut_line(&text);
+        char *line = text_cut_line(&text);
         line += strspn(line, " ");
         const bool is_comment = line[0] == '#' && strncmp(line, "#N/A", 4) != 0;
         char *remark = is_comment ? NULL : strstr(line, " # ");
@@ -240,7 +213,7 @@ static void drop_column(Table *table, size_t column) {
 bool table_read(const char *path, TableCells accepted, Table *table, Error *err) {
     *table = (Table){.path = strdup(path)};
     Reader reader = {0};
-    bool ok = (load_text(path, &reader.bytes, err) && find_lines(&reader, err) &&
+    bool ok = (text_load(path, &reader.bytes, err) && find_lines(&reader, err) &&
                parse(&reader, accepted, table, err)) ||
               FAIL_IN(err, "%s", path);
     line_destroy(&reader.split);

@@ -10,10 +10,9 @@
 #include "dawn21/telescope/config.h"
 
 #define SIMULATE_OPTIONS(X)                                                                                  \
-    X(flag, gas_fields, "false", 0, 0, "", "also write cones of the neutral fraction and the density")       \
-    X(flag, full_histories, "false", 0, 0, "",                                                               \
-      "also write the mean spin and brightness temperatures; slower")                                        \
-    X(flag, timings, "false", 0, 0, "", "print the seconds that each stage took")
+    X(flag, gas_fields, "no", 0, 0, "", "also write cones of the neutral fraction and the density")          \
+    X(flag, full_histories, "no", 0, 0, "", "also write the mean spin and brightness temperatures; slower")  \
+    X(flag, timings, "no", 0, 0, "", "print the seconds that each stage took")
 typedef struct {
     SIMULATE_OPTIONS(OPTION_FIELD)
 } SimulateConfig;
