@@ -9,6 +9,7 @@
 typedef struct {
     const Campaign *campaign;
     Ranks group;
+    Name label;
     option_text row_keys;
     char resume_keys[OPTION_TEXT_SIZE + 64];
 } Context;
@@ -17,15 +18,21 @@ static bool describe(void *opaque, DataFile *file, Error *err) {
     const Context *context = opaque;
     const Simulator *simulator = context->campaign->simulator;
     const Prior *prior = simulator->prior;
+    const Rounds *rounds = context->campaign->rounds;
     return attribute_write_names(file, "/theta", "names", prior->size, (const Name *)prior->names, err) &&
            attribute_write_names(file, "/data", "names", simulator->n_data,
                                  (const Name *)simulator->data_names, err) &&
            database_write_origin(file, "campaign", context->row_keys, err) && prior_save(prior, file, err) &&
+           (!rounds || rounds_save(rounds, file, err)) &&
            (!simulator->describe || simulator->describe(simulator, file, err));
 }
 
-static bool recognise(void *context, const DataFile *file, Error *err) {
-    (void)context;
+static bool recognise(void *opaque, const DataFile *file, Error *err) {
+    const Context *context = opaque;
+    if (!context->campaign->rounds && dataset_exists(file, ROUNDS_GROUP "/end"))
+        return FAIL(err, ERROR_INPUT,
+                    "%s: was made with campaign.rounds over 1, so only run can add to it, in rounds",
+                    datafile_path(file));
     return database_check_origin(file, "campaign", err);
 }
 
@@ -41,16 +48,20 @@ static Trial draw_row(const Campaign *campaign, RowBlock *block, size_t i) {
     const Simulator *simulator = campaign->simulator;
     const size_t row = block->first + i;
     double *theta = row_entry(block, COLUMN_THETA, i);
-    if (config->theta == THETA_PRIOR) {
+    const double *aimed = rounds_theta(campaign->rounds, row);
+    const bool from_prior = !aimed && config->theta == THETA_PRIOR;
+    if (from_prior) {
         Rng rng = rng_stream(config->seed, "prior", row);
         prior_draw(simulator->prior, &rng, theta);
     } else {
-        memcpy(theta, simulator->fiducial, simulator->prior->size * sizeof *theta);
+        memcpy(theta, aimed ? aimed : simulator->fiducial, simulator->prior->size * sizeof *theta);
     }
-    const Seeds seeds = row_seeds(config->seed, row);
+    /* Seeds tell simulations apart, as in a merge, so an aimed row's depend on where it is aimed. */
+    const Seeds seeds =
+        row_seeds(aimed ? seed_from_values(config->seed, aimed, simulator->prior->size) : config->seed, row);
     *(uint64_t *)row_entry(block, COLUMN_COSMIC_SEED, i) = seeds.cosmic;
     *(uint64_t *)row_entry(block, COLUMN_NOISE_SEED, i) = seeds.noise;
-    *(uint8_t *)row_entry(block, COLUMN_FROM_PRIOR, i) = config->theta == THETA_PRIOR;
+    *(uint8_t *)row_entry(block, COLUMN_FROM_PRIOR, i) = from_prior;
     return (Trial){.theta = theta, .seeds = seeds, .data = row_entry(block, COLUMN_DATA, i), .row = row};
 }
 
@@ -79,16 +90,20 @@ static RowJob row_job(Context *context) {
              simulator->keys);
     snprintf(context->resume_keys, sizeof context->resume_keys, "%s campaign.seed campaign.lightcones",
              context->row_keys);
+    const Rounds *rounds = campaign->rounds;
+    if (rounds)
+        snprintf(context->label, sizeof(Name), "round %zu of %d, simulations", rounds->count,
+                 campaign->config->rounds);
     RowJob job = {.path = campaign->path,
                   .kind = DATABASE_KIND,
                   .settings = campaign->settings,
                   .keys = context->resume_keys,
                   .overwrite = campaign->overwrite,
                   .quiet = campaign->quiet,
-                  .label = "simulations",
+                  .label = rounds ? context->label : "simulations",
                   .layout = database_layout(simulator->prior->size, simulator->n_data, simulator->data_unit),
-                  .rows = campaign->config->samples,
-                  .rows_key = "campaign.samples",
+                  .rows = rounds ? rounds_rows(rounds) : (size_t)campaign->config->samples,
+                  .rows_key = rounds ? "the first of campaign.rounds" : "campaign.samples",
                   .row_seconds = simulator->core_seconds,
                   .failures_allowed = campaign->config->failures,
                   .writers = campaign->config->writers,
@@ -110,7 +125,10 @@ bool campaign_run(const Scheduler *scheduler, const Campaign *campaign, Error *e
 bool campaign_plan(const Campaign *campaign, CampaignPlan *plan, Error *err) {
     Context context = {.campaign = campaign};
     const RowJob job = row_job(&context);
-    plan->disk_bytes = (double)job.rows * row_bytes(&job.layout) + campaign->simulator->side_bytes;
+    const size_t samples = campaign->config->samples;
+    plan->disk_bytes = (double)samples * row_bytes(&job.layout) + campaign->simulator->side_bytes;
     plan->bytes_per_rank = campaign->simulator->bytes_per_rank + row_store_bytes(&job);
-    return row_store_plan(&job, &plan->rows_left, err);
+    if (!row_store_plan(&job, &plan->rows_left, err)) return false;
+    plan->rows_left += samples - job.rows;
+    return true;
 }

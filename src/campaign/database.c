@@ -1,6 +1,7 @@
 #include "dawn21/campaign/database.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/campaign/rounds.h"
 #include "dawn21/store/provenance.h"
 
 #include <string.h>
@@ -72,7 +73,8 @@ bool database_copy_groups(const Database *from, DataFile *to, Error *err) {
     bool ok = true;
     Name path;
     for (size_t i = 0; ok && group_entry(from->file, "/", i, path); i++)
-        if (!dataset_exists(to, path) && !holds_rows(&from->reader.layout, path))
+        if (!dataset_exists(to, path) && strcmp(path, ROUNDS_GROUP) != 0 &&
+            !holds_rows(&from->reader.layout, path))
             ok = dataset_copy(from->file, to, path, err);
     return ok;
 }

@@ -8,8 +8,8 @@ Seeds row_seeds(uint64_t campaign_seed, size_t row) {
 
 Simulator *simulator_create(const SimulatorConfig *config, Error *err) {
     /* In the order of the words of campaign.simulator. */
-    static Simulator *(*const table[])(const SimulatorConfig *, Error *) = {lightcone_simulator_create,
-                                                                            slcp_simulator_create};
+    static Simulator *(*const table[])(const SimulatorConfig *, Error *) = {
+        lightcone_simulator_create, slcp_simulator_create, two_moons_simulator_create};
     return table[config->campaign->simulator](config, err);
 }
 

@@ -1,11 +1,8 @@
 /* SLCP, "simple likelihood, complex posterior" (Papamakarios, Sterratt & Murray 2019), as the benchmark of
  * Lueckmann et al. (2021) defines it: four points from a 2-D normal that five parameters describe. */
-#include "dawn21/campaign/simulator.h"
-
-#include "dawn21/base/memory.h"
+#include "formula.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { PARAMETERS = 5, POINTS = 4, DATA = 2 * POINTS };
 
@@ -45,19 +42,11 @@ static double log_likelihood(const double *theta, const double *data) {
 
 Simulator *slcp_simulator_create(const SimulatorConfig *config, Error *err) {
     (void)config, (void)err;
-    static const Name names[] = {"parameter_1", "parameter_2", "parameter_3", "parameter_4", "parameter_5"};
-    static const double low[] = {-3, -3, -3, -3, -3}, high[] = {3, 3, 3, 3, 3};
     static const double fiducial[] = {0.7, -2.9, -1, -0.9, 0.6};
-    Simulator *simulator = NEW(Simulator, 1);
-    *simulator = (Simulator){.keys = "",
-                             .prior = prior_flat(PARAMETERS, names, low, high),
-                             .fiducial = memcpy(NEW(double, PARAMETERS), fiducial, sizeof fiducial),
-                             .n_data = DATA,
-                             .data_names = NEW(Name, DATA),
-                             .data_unit = "1",
-                             .core_seconds = 1e-6,
-                             .simulate = simulate,
-                             .log_likelihood = log_likelihood};
-    for (int i = 0; i < DATA; i++) snprintf(simulator->data_names[i], sizeof(Name), "data_%d", i + 1);
-    return simulator;
+    return formula_simulator((Formula){.n_theta = PARAMETERS,
+                                       .n_data = DATA,
+                                       .bound = 3,
+                                       .fiducial = fiducial,
+                                       .simulate = simulate,
+                                       .log_likelihood = log_likelihood});
 }

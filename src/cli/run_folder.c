@@ -26,6 +26,12 @@ void run_folder_name(RunFolder *folder, const char *path) {
     join(folder->sbc, path, "sbc.h5");
 }
 
+void run_folder_round_model(const RunFolder *folder, size_t rounds, Path model) {
+    Name name;
+    snprintf(name, sizeof name, "round_%zu.h5", rounds);
+    join(model, folder->path, name);
+}
+
 static bool make_folder(const char *path, Error *err) {
     return mkdir(path, 0777) == 0 || errno == EEXIST ||
            FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));

@@ -13,6 +13,8 @@ typedef struct {
 } RunFolder;
 
 void run_folder_name(RunFolder *folder, const char *path);
+/* The model that learned from the first `rounds` rounds, to aim the next. */
+void run_folder_round_model(const RunFolder *folder, size_t rounds, Path model);
 /* Makes the folder if need be, and keeps a second run out of it. */
 bool run_folder_enter(const RunFolder *folder, Lock *lock, Error *err);
 

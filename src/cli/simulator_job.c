@@ -37,3 +37,32 @@ Scheduler job_scheduler(const Invocation *call) {
             idle);
     return scheduler;
 }
+
+Campaign job_campaign(const Invocation *call, Simulator *simulator, const char *database) {
+    return (Campaign){.path = database,
+                      .config = &call->job->campaign,
+                      .settings = &call->job->settings,
+                      .simulator = simulator,
+                      .overwrite = call->overwrite,
+                      .quiet = call->quiet};
+}
+
+/* On the root. With too few ranks for one box there may still be nothing left to simulate. */
+static bool plan_ahead(const Invocation *call, const Campaign *campaign, Error *err) {
+    const int needed = campaign->config->ranks_per_simulation;
+    if (!call->dry_run && call->ranks.size >= needed) return true;
+    CampaignPlan plan;
+    if (!campaign_plan(campaign, &plan, err)) return false;
+    if (call->dry_run)
+        report_cost(call, (Cost){plan.bytes_per_rank, plan.disk_bytes,
+                                 plan.rows_left * campaign->simulator->core_seconds});
+    return call->dry_run || plan.rows_left == 0 ||
+           FAIL(err, ERROR_INPUT, "campaign.ranks_per_simulation is %d, but the job has only %d rank(s)",
+                needed, call->ranks.size);
+}
+
+bool job_campaign_run(const Invocation *call, const Scheduler *scheduler, const Campaign *campaign,
+                      Error *err) {
+    return ranks_agree(call->ranks, !is_root(call->ranks) || plan_ahead(call, campaign, err), err) &&
+           (call->dry_run || campaign_run(scheduler, campaign, err));
+}

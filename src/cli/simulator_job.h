@@ -1,4 +1,4 @@
-/* simulator_job.h: the simulator and the scheduler that a job describes. */
+/* simulator_job.h: the simulator, the scheduler and the campaign that a job describes. */
 #pragma once
 
 #include "command.h"
@@ -11,3 +11,8 @@ Simulator *job_simulator(const Invocation *call, const char *database, Error *er
 bool job_fits(const Invocation *call, Error *err);
 /* Collective. With groups of campaign.ranks_per_simulation. Warns if that leaves ranks idle. */
 Scheduler job_scheduler(const Invocation *call);
+
+Campaign job_campaign(const Invocation *call, Simulator *simulator, const char *database);
+/* Collective. Runs it, or under --dry-run prints its cost. */
+bool job_campaign_run(const Invocation *call, const Scheduler *scheduler, const Campaign *campaign,
+                      Error *err);

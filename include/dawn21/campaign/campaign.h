@@ -1,6 +1,7 @@
 /* campaign.h: fills a database with simulations. A row depends only on the settings and on its number. */
 #pragma once
 
+#include "dawn21/campaign/rounds.h"
 #include "dawn21/campaign/simulator.h"
 #include "dawn21/parallel/scheduler.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     const CampaignConfig *config;
     const Settings *settings; /* recorded in the file; they must include [campaign] */
     Simulator *simulator;
+    const Rounds *rounds; /* those that the database is to hold; NULL for campaign.samples ordinary rows */
     bool overwrite, quiet;
 } Campaign;
 
@@ -16,7 +18,7 @@ typedef struct {
 bool campaign_run(const Scheduler *scheduler, const Campaign *campaign, Error *err);
 
 typedef struct {
-    size_t rows_left;
+    size_t rows_left; /* of campaign.samples, so those of later rounds too */
     double disk_bytes, bytes_per_rank;
 } CampaignPlan;
 

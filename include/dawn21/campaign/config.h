@@ -3,15 +3,23 @@
 
 #include "dawn21/base/options.h"
 
-typedef enum { SIMULATOR_LIGHTCONE, SIMULATOR_SLCP } SimulatorKind;
+typedef enum { SIMULATOR_LIGHTCONE, SIMULATOR_SLCP, SIMULATOR_TWO_MOONS } SimulatorKind;
 typedef enum { THETA_PRIOR, THETA_FIXED } ThetaSource;
 
+enum { ROUNDS_MAX = 100 };
+
 #define CAMPAIGN_OPTIONS(X)                                                                                  \
-    X(choice, simulator, "lightcone", 0, 0, "lightcone|slcp", "what makes a row")                            \
+    X(choice, simulator, "lightcone", 0, 0, "lightcone|slcp|two-moons", "what makes a row")                  \
     X(integer, samples, "78000", 1, 1e7, "rows", "simulations; raise it to extend a database")               \
     X(seed, seed, "1", 0, 0, "", "the seed of everything random, in every command")                          \
     X(choice, theta, "prior", 0, 0, "prior|fixed",                                                           \
       "fixed holds every row at the astro values: an ensemble for covariance")                               \
+    X(integer, rounds, "1", 1, ROUNDS_MAX, "",                                                               \
+      "over 1, run shares the samples out over rounds, and aims all but the first at the observation")       \
+    X(real, tempering, "0.5", 0.01, 1, "",                                                                   \
+      "a round is drawn from the prior times this power of the likelihood")                                  \
+    X(integer, aiming_ensemble, "0", 0, 64, "",                                                              \
+      "stands in for train.ensemble between rounds, unless it is 0")                                         \
     X(integer, ranks_per_simulation, "1", 1, 2048, "", "ranks that share one box")                           \
     X(flag, modes, "yes", 0, 0, "",                                                                          \
       "keep each row's noiseless modes, so that observe can try other telescopes")                           \

@@ -26,5 +26,5 @@ bool database_check_origin(const DataFile *file, const char *origin, Error *err)
 
 /* Copies the names of a column's entries. */
 bool database_copy_names(const Database *from, DataFile *to, int column, Error *err);
-/* Copies the prior, the axes and every other group that holds no rows and that `to` does not have yet. */
+/* Copies the prior, the axes and every other group that says nothing of single rows, unless `to` has it. */
 bool database_copy_groups(const Database *from, DataFile *to, Error *err);

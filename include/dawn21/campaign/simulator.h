@@ -1,6 +1,7 @@
 /* simulator.h: whatever turns parameters and seeds into a row of data.
- * To add one, fill in a Simulator: slcp.c is the short example. A program of your own can give it straight to
- * campaign_run(). For `campaign.simulator` to know it, add its word in config.h and its entry in simulator.c.
+ * To add one, fill in a Simulator: slcp.c, with formula.c, is the short example. A program of your own can
+ * give it straight to campaign_run(). For `campaign.simulator` to know it, add its word in config.h and its
+ * entry in simulator.c.
  */
 #pragma once
 
@@ -74,3 +75,4 @@ void simulator_destroy(Simulator *simulator);
 /* The entries of the table. */
 Simulator *lightcone_simulator_create(const SimulatorConfig *config, Error *err);
 Simulator *slcp_simulator_create(const SimulatorConfig *config, Error *err);
+Simulator *two_moons_simulator_create(const SimulatorConfig *config, Error *err);

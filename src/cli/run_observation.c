@@ -1,0 +1,42 @@
+#include "run_observation.h"
+
+#include "simulator_job.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/table.h"
+#include "dawn21/campaign/mock.h"
+
+const char *run_observation_path(const Job *job, const RunFolder *folder) {
+    return *job->infer.observation ? job->infer.observation : folder->mock;
+}
+
+static bool write_row(const char *path, Name *names, const double *values, size_t columns, bool overwrite,
+                      Error *err) {
+    TableFile file;
+    if (!table_create(&file, path, err)) return false;
+    const char **header = NEW(const char *, columns);
+    for (size_t j = 0; j < columns; j++) header[j] = names[j];
+    table_write_names(file.stream, header, columns);
+    table_write_row(file.stream, values, columns, ',');
+    free(header);
+    return table_commit(&file, true, overwrite, err);
+}
+
+bool run_observation_make(const Invocation *call, const RunFolder *folder, Error *err) {
+    if (*call->job->infer.observation) return true;
+    Simulator *simulator = job_simulator(call, NULL, err);
+    if (!simulator) return false;
+    const Prior *prior = simulator->prior;
+    if (is_root(call->ranks) && !prior_contains(prior, simulator->fiducial))
+        warning("the mock observation's parameters lie outside the prior, so no posterior can cover them");
+    Scheduler scheduler = scheduler_create(call->ranks, call->job->campaign.ranks_per_simulation);
+    double *data = NEW(double, simulator->n_data);
+    bool ok = mock_observe(&scheduler, simulator, call->job->campaign.seed, data, err);
+    if (ok && is_root(call->ranks))
+        ok = write_row(folder->truth, prior->names, simulator->fiducial, prior->size, call->overwrite, err) &&
+             write_row(folder->mock, simulator->data_names, data, simulator->n_data, call->overwrite, err);
+    free(data);
+    simulator_destroy(simulator);
+    scheduler_destroy(&scheduler);
+    return ranks_agree(call->ranks, ok, err);
+}

@@ -1,0 +1,9 @@
+/* run_observation.h: what `run` takes for the observation: the user's file, or else a mock in its folder. */
+#pragma once
+
+#include "command.h"
+#include "run_folder.h"
+
+const char *run_observation_path(const Job *job, const RunFolder *folder);
+/* Collective. Writes the mock and its truth, unless the job names an observation. */
+bool run_observation_make(const Invocation *call, const RunFolder *folder, Error *err);

@@ -1,0 +1,14 @@
+/* run_rounds.h: the first stages of `run` when campaign.rounds is over 1. All are collective.
+ *
+ * Between rounds, a model learns from all the rows so far, and the next rows are drawn from its posterior
+ * (Papamakarios, Sterratt & Murray 2019). One rank does that while the others sleep: sums over ranks differ
+ * by rounding, which the later rounds would blow up into other rows. */
+#pragma once
+
+#include "command.h"
+#include "run_folder.h"
+
+/* Fills the database, or finishes it. With dry_run it prints the cost, and the folder may be NULL. */
+bool rounds_simulate(const Invocation *call, const RunFolder *folder, Error *err);
+/* The model of all the rounds. */
+bool rounds_train(const Invocation *call, const RunFolder *folder, Error *err);
