@@ -1,7 +1,7 @@
 # make          builds build/dawn21 and build/libdawn21.a
 # make demo     runs a small study end to end and draws its plots
 # make test     builds and runs every test
-# make lint, make bench, make test-slurm, make install PREFIX=DIR
+# make lint, make bench, make test-slurm, make install PREFIX=DIR, make dist
 #
 # On a cluster whose nodes differ, name the oldest CPU: make MARCH=x86-64-v3
 # Where the libraries have other pkg-config names, set PACKAGES.
@@ -9,6 +9,7 @@
 VERSION := 0.1.0
 MARCH ?= native
 PREFIX ?= /usr/local
+ROOT = $(DESTDIR)$(PREFIX)
 BUILD ?= build
 PYTHON ?= $(shell scripts/find-python)
 PACKAGES ?= ompi-c hdf5-openmpi fftw3f scalapack-openmpi libxsmm openblas gsl inih zlib
@@ -19,8 +20,9 @@ export PACKAGES
 # Nothing here reorders arithmetic: sums that may be reordered say so with "omp simd reduction".
 TUNING := -march=$(MARCH) -mprefer-vector-width=512 -fopenmp-simd -fno-math-errno -fno-trapping-math \
           -ffp-contract=fast
+INCLUDES = $(shell pkg-config --cflags $(PACKAGES))
 LANGUAGE = -std=c17 -D_GNU_SOURCE -DDAWN21_VERSION='"$(VERSION)"' -Iinclude -Idata -Wall -Wextra -Werror \
-           $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+           $(patsubst -I%,-isystem %,$(INCLUDES))
 LIBRARIES = -lfftw3f_mpi $(filter-out -lgslcblas,$(shell pkg-config --libs $(PACKAGES))) -lcsv -lmvec -lm
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -33,7 +35,7 @@ C_FILES := $(wildcard src/*/*.[ch] include/dawn21/*/*.h tests/*.h tests/*/*.[ch]
 SHELL_FILES = $(shell grep -rlE '^.!.*(ba)?sh$$' .ci scripts bench tests $(wildcard slurm))
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo test unit-tests test-slurm lint format bench install clean
+.PHONY: all demo test unit-tests test-slurm lint format bench install dist clean
 .SECONDARY:
 
 all:
@@ -76,7 +78,18 @@ format: $(BUILD)/linters/bin/ruff
 	$(BUILD)/linters/bin/ruff format
 
 install: all
-	install -D $(BUILD)/dawn21 "$(DESTDIR)$(PREFIX)/bin/dawn21"
+	install -D -t "$(ROOT)/bin" $(BUILD)/dawn21
+	install -D -t "$(ROOT)/lib" -m 644 $(BUILD)/libdawn21.a
+	install -d "$(ROOT)"/include "$(ROOT)"/lib/pkgconfig "$(ROOT)"/share/dawn21
+	cp -R include/dawn21 "$(ROOT)/include"
+	cp -R README.md LICENSE docs examples jobs scripts slurm "$(ROOT)/share/dawn21"
+	ln -sf ../share/dawn21/slurm/submit "$(ROOT)/bin/dawn21-submit"
+	sed -e 's|@VERSION@|$(VERSION)|' -e 's|@INCLUDES@|$(INCLUDES)|' -e 's|@LIBRARIES@|$(LDFLAGS) $(LIBRARIES)|' \
+	    dawn21.pc.in > "$(ROOT)/lib/pkgconfig/dawn21.pc"
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=dawn21-$(VERSION)/ -o $(BUILD)/dawn21-$(VERSION).tar.gz HEAD
 
 clean:
 	rm -rf $(BUILD)

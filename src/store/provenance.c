@@ -62,7 +62,10 @@ static Record record_now(const Setting *setting) {
 }
 
 static bool record_read(const DataFile *file, const Setting *setting, Record *record, Error *err) {
-    if (!attribute_read_text(file, "/", setting->key, record->text, sizeof record->text, err)) return false;
+    snprintf(record->text, sizeof record->text, "%s", setting->option->fallback);
+    if (attribute_exists(file, "/", setting->key) &&
+        !attribute_read_text(file, "/", setting->key, record->text, sizeof record->text, err))
+        return false;
     if (!option_parse(setting->option, record->text, record->value, err))
         return FAIL_IN(err, "%s: %s", datafile_path(file), setting->key);
     option_format(setting->option, record->value, record->text);

@@ -3,7 +3,8 @@
  *
  * `keys` selects settings. It lists whole keys and sections, or "*" for all, and a leading '-' takes one out
  * again: "box. cosmology. campaign. -campaign.samples". A setting that names a file is compared by the file's
- * contents, so an edited file is noticed and a moved one is accepted. */
+ * contents, so an edited file is noticed and a moved one is accepted. A file that lacks a key counts as made
+ * with its default, so the default of a new setting must do what was done without it. */
 #pragma once
 
 #include "dawn21/base/settings.h"

@@ -1,0 +1,57 @@
+"""What `make install` leaves works from another folder, and so do the examples."""
+
+import os
+import re
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pytest
+from harness import BUILD, ENVIRONMENT, ROOT
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("installed")
+    already_built = ["--assume-old=all", f"BUILD={BUILD}"]
+    subprocess.run(["make", "-s", "-C", ROOT, "install", f"PREFIX={prefix}", *already_built], check=True)
+    return prefix
+
+
+@pytest.fixture
+def shell(prefix, tmp_path):
+    environment = ENVIRONMENT | {
+        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "SHARE": f"{prefix}/share/dawn21",
+        "PYTHON": sys.executable,
+    }
+    return lambda script: subprocess.check_output(
+        ["bash", "-ec", script], env=environment, cwd=tmp_path, text=True
+    )
+
+
+def test_a_job_its_plot_and_its_results_in_python(shell, tmp_path):
+    printed = shell("""
+        dawn21 run -o study --set campaign.simulator=slcp --set campaign.samples=300 --set train.max_epochs=5
+        dawn21 run --job $SHARE/jobs/ska.ini --dry-run
+        dawn21-submit --help
+        $PYTHON $SHARE/scripts/plot_loss.py study/model.h5 -o loss.png
+        $PYTHON $SHARE/examples/read_results.py study""")
+    assert (tmp_path / "loss.png").exists() and "300 simulations of 8 bins" in printed
+    mean = np.loadtxt(tmp_path / "study" / "posterior.csv", delimiter=",", skiprows=1)[:, 4].mean()
+    assert f"parameter_5 = {mean:.4f}" in printed
+
+
+def test_a_simulator_of_your_own(shell, tmp_path):
+    printed = shell("""
+        cc $SHARE/examples/own_simulator.c -o own_simulator $(pkg-config --cflags --libs dawn21)
+        mpirun --oversubscribe -n 3 ./own_simulator troughs.h5
+        dawn21 train troughs.h5 -o model.h5 --set train.estimator=varying-var --set train.layers=2""")
+    with h5py.File(tmp_path / "troughs.h5") as file:
+        (depth, centre, width), data = file["theta"][:].T[:, :, None], file["data"][:]
+    noise = data + depth * np.exp(-0.5 * ((50 + 4 * np.arange(16) - centre) / width) ** 2)
+    assert noise.std() == pytest.approx(20, rel=0.02)
+    entropy = 8 * np.log(2 * np.pi * np.e * 20**2)
+    assert float(re.search(r"varying-var +([\d.]+)", printed)[1]) == pytest.approx(entropy, abs=0.4)
