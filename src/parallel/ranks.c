@@ -23,6 +23,9 @@ Ranks ranks_start(void) {
         setenv("OMPI_MCA_pml", "ob1", 0);
         /* All such programs on a node would share one session folder, and remove it under each other. */
         setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
+        /* Nor need it survey the node's processors and devices, which takes as long as a small posterior. */
+        setenv("HWLOC_COMPONENTS", "no_os,stop", 0);
+        setenv("HWLOC_PLUGINS_PATH", "", 0);
     }
     MPI_Init(NULL, NULL);
     openblas_set_num_threads(1); /* the ranks are the parallelism */

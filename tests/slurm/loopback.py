@@ -85,8 +85,8 @@ def test_the_chain_runs_as_asked_and_paths_stay_text(cluster, tmp_path, name):
 
 
 def test_a_warning_a_killed_step_and_a_dead_node_lose_nothing(cluster, tmp_path):
-    folder, job = tmp_path / "study", tmp_path / "empty.ini"
-    job.touch()
+    folder, job = tmp_path / "study", tmp_path / "job.ini"
+    job.write_text("[campaign]\nsimulator = lightcone\n")
     settings = LIGHTCONES | QUICK | {"campaign.samples": 2000}
     submit(cluster, folder, "--ntasks=3", job=job, settings=settings)
 
