@@ -140,7 +140,7 @@ static bool evaluate(const Likelihood *self, size_t n, const double *theta, doub
 static bool lead(Session *session, SamplerPlan plan, Posterior *posterior, Error *err) {
     const Classic *classic = session->classic;
     session->progress = progress_start("simulations", session->runs.count, 0, classic->quiet);
-    const Likelihood likelihood = {evaluate, session, classic->observation};
+    const Likelihood likelihood = {evaluate, session, .observation = classic->observation};
     const bool sampled = sample_posterior(classic->simulator->prior, likelihood, plan, posterior, err);
     ranks_broadcast(session->scheduler->all, &(size_t){0}, sizeof(size_t));
     progress_finish(&session->progress);

@@ -4,8 +4,6 @@
  */
 #include "pool.h"
 
-#include "dawn21/base/memory.h"
-
 #include <math.h>
 
 /* The posterior mass that may lie above the bound: the samples' distance in total variation. */
@@ -91,18 +89,13 @@ static bool play_round(Pool *pool, Round *round, size_t trial, SamplerPlan plan,
 static void accept_samples(Pool *pool, Round *round, size_t samples, Posterior *posterior) {
     Points *draws = &round->draws;
     posterior->log_evidence = points_weigh(draws, OF_POSTERIOR) - log(round->attempts);
-    posterior->effective_draws = weight_totals(draws->weight, draws->n).effective;
-    posterior->log_evidence_error = sqrt(1 / posterior->effective_draws - 1 / round->attempts);
+    const double effective = weight_totals(draws->weight, draws->n).effective;
+    posterior->log_evidence_error = sqrt(1 / effective - 1 / round->attempts);
     for (size_t i = 0; i < draws->n; i++) draws->weight[i] /= rng_uniform(&pool->rng);
     const double bound = kth_largest(draws->weight, draws->n, samples - 1);
-    posterior->samples = NEW(double, samples * draws->dim);
-    posterior->log_density = NEW(double, samples);
-    const double log_volume = target_log_volume(&pool->target);
-    for (size_t i = 0; i < draws->n && posterior->n < samples; i++) {
-        if (draws->weight[i] < bound) continue;
-        target_theta(&pool->target, draws, i, posterior->samples + posterior->n * draws->dim);
-        posterior->log_density[posterior->n++] = draws->log_like[i] + draws->log_prior[i] - log_volume;
-    }
+    Points accepted = points_above(draws, draws->weight, nextafter(bound, 0));
+    target_fill_posterior(&pool->target, &accepted, samples, posterior);
+    points_free(&accepted);
 }
 
 bool harvest(Pool *pool, SamplerPlan plan, Posterior *posterior, Error *err) {

@@ -82,7 +82,11 @@ void posterior_print(const Posterior *posterior, const Prior *prior, FILE *out) 
             fprintf(out, " %12.6g", gsl_stats_quantile_from_sorted_data(sorted, 1, n, levels[k]));
     }
     free(sorted);
-    fprintf(out, "\nlog evidence: %.4f +- %.4f\n", posterior->log_evidence, posterior->log_evidence_error);
+    if (isnan(posterior->log_evidence))
+        fputs("\nlog evidence: unknown, since this model has not learned the likelihood itself\n", out);
+    else
+        fprintf(out, "\nlog evidence: %.4f +- %.4f\n", posterior->log_evidence,
+                posterior->log_evidence_error);
     fprintf(out, "independent samples: %zu, from %zu evaluations of the likelihood\n", n,
             posterior->evaluations);
 }

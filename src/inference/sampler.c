@@ -1,5 +1,7 @@
 #include "pool.h"
 
+#include "dawn21/base/memory.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +17,36 @@ double sampler_usual_evaluations(SamplerPlan plan) {
     return 25.0 * plan.live_points + 2.0 * plan.samples;
 }
 
+/* The likelihood's own draws that fall inside the box. It stops short where nearly all fall outside. */
+static Points draw_directly(Pool *pool, size_t samples) {
+    enum { BATCH = 2 * MODEL_TILE, MOST_DRAWS_PER_SAMPLE = 50 };
+    const Target *target = &pool->target;
+    const Likelihood *likelihood = &target->likelihood;
+    Points points = {.dim = target->prior->size};
+    if (!likelihood->draw ||
+        prior_fingerprint(likelihood->prior_of_draws) != prior_fingerprint(target->prior))
+        return points;
+    double *thetas = NEW(double, BATCH *points.dim);
+    for (size_t drawn = 0; points.n < samples && drawn <= MOST_DRAWS_PER_SAMPLE * (points.n + BATCH);
+         drawn += BATCH) {
+        likelihood->draw(likelihood, BATCH, &pool->rng, thetas);
+        for (size_t i = 0; i < BATCH && points.n < samples; i++)
+            target_add_point(target, thetas + i * points.dim, &points);
+    }
+    free(thetas);
+    return points;
+}
+
+static bool sample(Pool *pool, SamplerPlan plan, Posterior *posterior, Error *err) {
+    Points direct = draw_directly(pool, plan.samples);
+    const bool enough = direct.n == plan.samples;
+    const bool ok = enough ? target_evaluate(&pool->target, &direct, err)
+                           : descend(pool, plan.live_points, err) && harvest(pool, plan, posterior, err);
+    if (ok && enough) target_fill_posterior(&pool->target, &direct, direct.n, posterior);
+    points_free(&direct);
+    return ok;
+}
+
 bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan plan, Posterior *posterior,
                       Error *err) {
     *posterior = (Posterior){.n_theta = prior->size};
@@ -23,7 +55,8 @@ bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan pla
         .target = {prior, likelihood, .max_evaluations = plan.max_evaluations, .best_log_like = -INFINITY},
         .rng = rng_stream(plan.seed, "sampler", 0),
         .points.dim = prior->size};
-    const bool ok = descend(&pool, plan.live_points, err) && harvest(&pool, plan, posterior, err);
+    const bool ok = sample(&pool, plan, posterior, err);
+    if (likelihood.relative) posterior->log_evidence = posterior->log_evidence_error = NAN;
     posterior->evaluations = pool.target.evaluations;
     memcpy(posterior->best, pool.target.best, sizeof posterior->best);
     pool_free(&pool);

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-void target_theta(const Target *target, const Points *points, size_t i, double *theta) {
+/* theta[dim] of point i. */
+static void target_theta(const Target *target, const Points *points, size_t i, double *theta) {
     const double *low = target->prior->low, *high = target->prior->high;
     for (size_t a = 0; a < points->dim; a++)
         theta[a] = fmin(low[a] + (high[a] - low[a]) * points_axis(points, 0, a)[i], high[a]);
@@ -29,7 +30,8 @@ Points target_draw_prior(const Target *target, size_t n, Rng *rng) {
     return points;
 }
 
-double target_log_volume(const Target *target) {
+/* Of the prior's box. */
+static double target_log_volume(const Target *target) {
     double sum = 0;
     for (size_t a = 0; a < target->prior->size; a++)
         sum += log(target->prior->high[a] - target->prior->low[a]);
@@ -64,4 +66,15 @@ bool target_evaluate(Target *target, Points *points, Error *err) {
     }
     free(thetas);
     return ok;
+}
+
+void target_fill_posterior(const Target *target, const Points *points, size_t n, Posterior *posterior) {
+    const double log_volume = target_log_volume(target);
+    posterior->n = n;
+    posterior->samples = NEW(double, n * points->dim);
+    posterior->log_density = NEW(double, n);
+    for (size_t i = 0; i < n; i++) {
+        target_theta(target, points, i, posterior->samples + i * points->dim);
+        posterior->log_density[i] = points->log_like[i] + points->log_prior[i] - log_volume;
+    }
 }

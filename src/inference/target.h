@@ -12,16 +12,14 @@ typedef struct {
     double best_log_like, best[SAMPLER_MAX_PARAMETERS];
 } Target;
 
-/* Of the prior's box. */
-double target_log_volume(const Target *target);
-/* theta[dim] of point i. */
-void target_theta(const Target *target, const Points *points, size_t i, double *theta);
 /* Appends theta[dim], unless it lies outside the box. */
 void target_add_point(const Target *target, const double *theta, Points *points);
 /* The coordinates of n new points. */
 Points target_draw_prior(const Target *target, size_t n, Rng *rng);
 /* Fills log_like and log_prior, and clears log_drawn. */
 bool target_evaluate(Target *target, Points *points, Error *err);
+/* Makes the first n of these evaluated points the posterior's samples. */
+void target_fill_posterior(const Target *target, const Points *points, size_t n, Posterior *posterior);
 
 /* A network takes no longer over a whole tile of points than over part of one. */
 static inline size_t whole_tiles(size_t n) {

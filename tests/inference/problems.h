@@ -97,7 +97,7 @@ static inline Prior *box_prior(size_t dim) {
 static inline bool problem_solve(Problem problem, SamplerPlan plan, Posterior *posterior, Error *err) {
     Prior *prior = box_prior(problem.dim);
     const bool ok =
-        sample_posterior(prior, (Likelihood){problem_evaluate, &problem, NULL}, plan, posterior, err);
+        sample_posterior(prior, (Likelihood){problem_evaluate, .context = &problem}, plan, posterior, err);
     prior_free(prior);
     return ok;
 }

@@ -27,7 +27,7 @@ static SbcTally *calibrate(Belief belief, size_t n) {
     Prior *prior = box_prior(2);
     Examples cases = {n, NEW(size_t, n), NEW(double, 2 * n), NEW(double, 2 * n)};
     const SbcConfig config = sbc_options_default();
-    const Sbc sbc = {&config, prior, {evaluate, &belief, NULL}, .cases = &cases, .n_data = 2, .seed = 3};
+    const Sbc sbc = {&config, prior, {evaluate, .context = &belief}, .cases = &cases, .n_data = 2, .seed = 3};
     SbcTally *tally = NEW(SbcTally, 1);
     Rng rng = rng_stream(3, "cases", 0);
     for (size_t i = 0; i < n; i++) {

@@ -145,7 +145,7 @@ TEST(a_prior_that_is_not_flat) {
     Error err;
     Prior *prior = prior_smooth(box, &kernel, 1, &err);
     Posterior posterior;
-    const Likelihood likelihood = {problem_evaluate, &(Problem){1, correlated, 1}, NULL};
+    const Likelihood likelihood = {problem_evaluate, .context = &(Problem){1, correlated, 1}};
     assert_ok(
         sample_posterior(prior, likelihood, (SamplerPlan){SAMPLES, LIVE_POINTS, PLENTY, 7}, &posterior, &err),
         err);
@@ -157,6 +157,45 @@ TEST(a_prior_that_is_not_flat) {
     posterior_free(&posterior);
     prior_free(prior);
     prior_free(box);
+}
+
+/* Uniform from 0 to the observation, of which the box holds the part below 1. */
+static void draw_beyond_the_box(const Likelihood *self, size_t n, Rng *rng, double *theta) {
+    for (size_t i = 0; i < n; i++) theta[i] = *self->observation * rng_uniform(rng);
+}
+
+static double above_zero(const double *theta, size_t dim) {
+    return flat(theta, dim) + (theta[0] > 0 ? 0 : -INFINITY);
+}
+
+static double first_axis(const double *theta) {
+    return theta[0];
+}
+
+/* Returns how many evaluations it took. */
+static size_t check_direct_draws(double reach, double low_of_own_prior) {
+    Prior *prior = box_prior(1);
+    Prior *own = prior_flat(1, (const Name *)prior->names, &low_of_own_prior, prior->high);
+    const Likelihood likelihood = {
+        problem_evaluate, &(Problem){1, above_zero, 1}, &reach, true, draw_beyond_the_box, own};
+    Posterior posterior;
+    Error err;
+    assert_ok(
+        sample_posterior(prior, likelihood, (SamplerPlan){SAMPLES, LIVE_POINTS, PLENTY, 7}, &posterior, &err),
+        err);
+    assert_uniform_under(first_axis, &posterior);
+    assert_near(posterior.log_density[9], -M_LN2, 1e-9);
+    assert_true(isnan(posterior.log_evidence));
+    posterior_free(&posterior);
+    prior_free(own);
+    prior_free(prior);
+    return posterior.evaluations;
+}
+
+TEST(direct_draws_serve_under_their_own_prior_unless_nearly_all_leak) {
+    assert_int_equal(check_direct_draws(3, -1), SAMPLES);
+    assert_true(check_direct_draws(3, -2) > SAMPLES);
+    assert_true(check_direct_draws(1e9, -1) > SAMPLES);
 }
 
 static double nowhere(const double *theta, size_t dim) {
@@ -194,4 +233,5 @@ RUN_TESTS(cmocka_unit_test(a_correlated_gaussian_gives_independent_samples),
           cmocka_unit_test(a_small_mode_beside_a_large_one_is_kept), cmocka_unit_test(plateaus),
           cmocka_unit_test(thin_curved_ridges), cmocka_unit_test(a_posterior_in_a_corner_of_the_prior),
           cmocka_unit_test(a_prior_that_is_not_flat),
+          cmocka_unit_test(direct_draws_serve_under_their_own_prior_unless_nearly_all_leak),
           cmocka_unit_test(what_cannot_be_sampled_ends_with_a_reason))

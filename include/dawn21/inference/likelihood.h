@@ -1,9 +1,7 @@
 /* likelihood.h: all that the sampler knows of a network, a simulator or a formula. */
 #pragma once
 
-#include "dawn21/base/error.h"
-
-#include <stddef.h>
+#include "dawn21/prior/prior.h"
 
 typedef struct Likelihood Likelihood;
 struct Likelihood {
@@ -11,6 +9,12 @@ struct Likelihood {
     bool (*evaluate)(const Likelihood *self, size_t n, const double *theta, double *log_like, Error *err);
     void *context;             /* borrowed */
     const double *observation; /* borrowed. A copy with another observation is that one's likelihood */
+    bool relative;             /* known only up to a factor that depends on the data: it gives no evidence */
+
+    /* Optional. Fills theta[n][parameters] with draws from the posterior under `prior_of_draws`, though some
+     * may stray outside its box. */
+    void (*draw)(const Likelihood *self, size_t n, Rng *rng, double *theta);
+    const Prior *prior_of_draws;
 };
 
 /* These leave the observation to the caller. classic.h has one more. */

@@ -6,6 +6,8 @@
  * 2. Harvest. A last mixture is fitted to the posterior and frozen. Fresh draws from it give the evidence by
  *    importance sampling, and independent, distinct samples by rejection.
  *
+ * A likelihood that can draw from its own posterior is asked to do that instead, if the prior is its own.
+ *
  * A run is a function of the seed and the likelihood's values alone. Nothing here is collective. */
 #pragma once
 
@@ -23,11 +25,10 @@ typedef struct {
 
 typedef struct {
     size_t n, n_theta;
-    double *samples;                     /* [n][n_theta], of equal weight and in random order */
-    double *log_density;                 /* [n]: of the likelihood times the prior */
-    double best[SAMPLER_MAX_PARAMETERS]; /* the point of highest likelihood that was met */
-    double log_evidence, log_evidence_error;
-    double effective_draws; /* Kish's effective size of the draws behind the evidence; at least n */
+    double *samples;                         /* [n][n_theta], of equal weight and in random order */
+    double *log_density;                     /* [n]: of the likelihood times the prior */
+    double best[SAMPLER_MAX_PARAMETERS];     /* the point of highest likelihood that was met */
+    double log_evidence, log_evidence_error; /* NaN if the likelihood is relative */
     size_t evaluations;
 } Posterior;
 
