@@ -1,8 +1,9 @@
-/* dawn21 train: fits one likelihood, or several and ranks them. */
+/* dawn21 train: fits one estimator, or several and ranks them. */
 #include "command.h"
 
 #include "dawn21/base/memory.h"
 #include "dawn21/nde/fit.h"
+#include "dawn21/nde/lesson.h"
 #include "dawn21/store/provenance.h"
 
 #include <limits.h>
@@ -26,7 +27,7 @@ typedef struct {
 /* Each of several has a file of its own beside the output: model.h5 gives model.maf.h5. */
 static bool enter_candidates(const Invocation *call, Contest *contest, Error *err) {
     bool chosen[ESTIMATOR_KINDS];
-    if (!estimators_choose(call->job->train.estimator, chosen, err)) return false;
+    if (!fit_choose(&call->job->train, chosen, err)) return false;
     const char *output = call->output ? call->output : "";
     contest->output = (Fit){call->ranks,          &call->job->train, .seed = call->job->campaign.seed,
                             .set = &contest->set, .path = output,    .settings = &call->job->settings,
@@ -77,6 +78,9 @@ static Cost cost_of(const Invocation *call, const Contest *contest) {
                  held = rows + survey_count(survey, ROLE_VALIDATION);
     const double values = survey->columns.n_theta + survey->columns.n_data;
     const double epochs = fmin(config->max_epochs, 40 + 2500.0 * config->batch / rows); /* as is usual */
+    const bool line_ups = needs_line_ups(survey, config->method);
+    const double pairs = line_ups ? LINE_UP * rows : rows,
+                 rivals = line_ups ? held * survey->columns.n_theta : 0;
     double largest = 0, total = 0;
     for (size_t i = 0; i < contest->count; i++) {
         const double weights = estimator_size(fit_shape(&contest->candidates[i].fit));
@@ -85,10 +89,10 @@ static Cost cost_of(const Invocation *call, const Contest *contest) {
     }
     const double text_bytes = source_file(contest->source) ? 0 : sizeof(double) * values * survey->n_rows;
     return (Cost){.bytes_per_rank = READING_BYTES + text_bytes + ROW_SURVEY_BYTES * survey->n_rows +
-                                    sizeof(float) * (values * held / call->ranks.size +
+                                    sizeof(float) * (rivals + values * held / call->ranks.size +
                                                      largest * (TRAINER_VECTORS + 2 + config->ensemble)),
                   .disk_bytes = sizeof(float) * total + 9.0 * survey->n_rows * contest->count,
-                  .core_seconds = 3 * total * rows * epochs / MULTIPLICATIONS_PER_SECOND};
+                  .core_seconds = 3 * total * pairs * epochs / MULTIPLICATIONS_PER_SECOND};
 }
 
 static int compare_losses(const void *a, const void *b) {
@@ -142,10 +146,11 @@ static bool train(const Invocation *call, Error *err) {
     return ok;
 }
 
-const Command train_command = {.name = "train",
-                               .usage = "DATABASE.h5 | THETA.csv DATA.csv -o MODEL.h5",
-                               .summary = "fit a likelihood to simulations, or several and rank them",
-                               .min_inputs = 1,
-                               .max_inputs = 2,
-                               .output = OUTPUT_FILE,
-                               .run = train};
+const Command train_command = {
+    .name = "train",
+    .usage = "DATABASE.h5 | THETA.csv DATA.csv -o MODEL.h5",
+    .summary = "fit a likelihood, posterior or ratio to simulations, or several and rank them",
+    .min_inputs = 1,
+    .max_inputs = 2,
+    .output = OUTPUT_FILE,
+    .run = train};

@@ -55,15 +55,33 @@ void classifier_initialise(const Classifier *c, Rng *rng, float *w) {
     }
 }
 
+void classifier_initialise_deep(const Classifier *c, Rng *rng, float *w) {
+    network_initialise(c->network, rng, w);
+    dense_initialise(c->head, 0.1, rng, w);
+}
+
+Lanes *classifier_inputs(const Classifier *c) {
+    return c->units + 1;
+}
+
+void classifier_forward(Classifier *c, const float *w, size_t n, Lanes *logit) {
+    dense_forward(c->head, w, n, network_forward(c->network, w, n, c->units), logit);
+}
+
+void classifier_backward(Classifier *c, const float *w, size_t n, const Lanes *slope, float *gradient) {
+    dense_backward(c->head, w, n, slope, network_begin_backward(c->network, n, c->units), gradient);
+    network_end_backward(c->network, w, n, c->units, gradient);
+}
+
 /* Fills the logits and signs of the tile that starts at `first`, and returns its size. */
 static size_t classify(Classifier *c, const float *w, Labelled set, size_t first) {
     const size_t n = tile_size(first, set.n), n_inputs = c->shape.n_inputs;
     for (size_t l = 0; l < n; l++) {
         const size_t point = set.chosen[first + l];
         c->sign[l] = 2 * set.labels[point] - 1;
-        for (size_t j = 0; j < n_inputs; j++) c->units[1 + j][l] = set.points[point * n_inputs + j];
+        for (size_t j = 0; j < n_inputs; j++) classifier_inputs(c)[j][l] = set.points[point * n_inputs + j];
     }
-    dense_forward(c->head, w, n, network_forward(c->network, w, n, c->units), &c->logit);
+    classifier_forward(c, w, n, &c->logit);
     return n;
 }
 
@@ -88,8 +106,7 @@ double classifier_loss(Classifier *c, const float *w, Labelled set, float penalt
             c->logit[l] = -c->sign[l] * odds_against / (1 + odds_against); /* now its slope */
         }
         for (size_t l = 0; l < n; l++) loss += losses[l];
-        dense_backward(c->head, w, n, &c->logit, network_begin_backward(c->network, n, c->units), gradient);
-        network_end_backward(c->network, w, n, c->units, gradient);
+        classifier_backward(c, w, n, &c->logit, gradient);
     }
     return loss;
 }

@@ -2,6 +2,7 @@
 
 #include "dawn21/base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 /* V is made and used a few rows at a time, while they are in the cache. A strip has at least these entries.
@@ -163,7 +164,7 @@ static void back_through_strips(Correlation *c, const float *w, size_t k, const 
     int lanes[TILE];
     size_t n = 0;
     for (size_t l = 0; l < c->n; l++)
-        if (share[l] > NEGLIGIBLE_SHARE) lanes[n++] = l;
+        if (fabsf(share[l]) > NEGLIGIBLE_SHARE) lanes[n++] = l;
     if (n == 0) return;
     const size_t n_inputs = 1 + c->n_features;
     Lanes *picked_s = c->picked + whole_vectors(n_inputs), *picked_slope = picked_s + c->n_data;
@@ -184,7 +185,6 @@ static void back_through_strips(Correlation *c, const float *w, size_t k, const 
 
 void correlation_backward(Correlation *c, const float *w, size_t k, const Lanes share, const Lanes *s,
                           Lanes *z, float *gradient) {
-    for (size_t i = 0; i < c->n_data; i++) EACH_LANE(l) z[i][l] *= share[l];
     if (c->n_strips > 0) back_through_strips(c, w, k, share, s, z, gradient);
     backward_begin(&c->residual_side, c->n, s - 1, 1 + c->n_data);
     dense_backward(c->constant, w + c->constant_start, c->n, z, &c->residual_side,

@@ -18,7 +18,7 @@ void correlation_set_constant(const Correlation *correlation, const double *matr
 void correlation_begin(Correlation *correlation, size_t n, const Lanes *features, bool training);
 /* s[-1] must be zero: it takes the place of a Dense layer's constant. */
 void correlation_whiten(Correlation *correlation, const float *w, size_t k, const Lanes *s, Lanes *z);
-/* The loss holds share * |z|^2 / 2. Turns z into d loss / d s, and adds to the gradient. */
+/* The loss holds share * |z|^2 / 2. Turns d loss / d z, in z, into d loss / d s, and adds to the gradient. */
 void correlation_backward(Correlation *correlation, const float *w, size_t k, const Lanes share,
                           const Lanes *s, Lanes *z, float *gradient);
 /* Adds what all components contribute to d loss / d features. */

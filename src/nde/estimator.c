@@ -18,8 +18,8 @@ struct Estimator {
 };
 
 const char *estimator_name(EstimatorKind kind) {
-    static const char *const names[] = {"fixed-var",   "fixed-cov", "varying-var",
-                                        "varying-cov", "mixture",   "maf"};
+    static const char *const names[] = {"fixed-var", "fixed-cov", "varying-var", "varying-cov",
+                                        "mixture",   "maf",       "classifier"};
     return names[kind];
 }
 
@@ -40,11 +40,13 @@ bool estimators_choose(const char *list, bool chosen[ESTIMATOR_KINDS], Error *er
          word = strtok_r(NULL, ", ", &rest), count++) {
         EstimatorKind kind;
         if (strcasecmp(word, "all") == 0)
-            memset(chosen, true, ESTIMATOR_KINDS);
-        else if (estimator_find(word, &kind, err))
-            chosen[kind] = true;
-        else
+            memset(chosen, true, ESTIMATOR_CLASSIFIER);
+        else if (!estimator_find(word, &kind, err))
             return FAIL_IN(err, "train.estimator");
+        else if (kind == ESTIMATOR_CLASSIFIER)
+            return FAIL(err, ERROR_INPUT, "train.estimator: the classifier is chosen by train.method=ratio");
+        else
+            chosen[kind] = true;
     }
     return count > 0 || FAIL(err, ERROR_INPUT, "train.estimator: names no estimator");
 }
@@ -53,6 +55,7 @@ double estimator_size(EstimatorShape shape) {
     const double width = shape.width, n_data = shape.n_data, hidden = (shape.layers - 1.0) * width * width;
     if (shape.kind == ESTIMATOR_MAF) /* of whose layers the masks leave a little over half */
         return shape.transforms * (shape.n_theta * width + 0.6 * (hidden + 3 * n_data * width));
+    if (shape.kind == ESTIMATOR_CLASSIFIER) return (shape.n_theta + n_data) * width + hidden;
     const bool is_diagonal = shape.kind == ESTIMATOR_FIXED_VAR || shape.kind == ESTIMATOR_VARYING_VAR;
     const double triangle = is_diagonal ? 0 : n_data * n_data / 2;
     return shape.n_theta * width + hidden + triangle +
@@ -76,7 +79,9 @@ Estimator *estimator_create(EstimatorShape shape) {
     estimator->n_theta = shape.n_theta;
     estimator->n_data = shape.n_data;
     estimator->tile = (Tile){.theta = NEW(Lanes, shape.n_theta), .data = NEW(Lanes, shape.n_data)};
-    estimator->family = shape.kind == ESTIMATOR_MAF ? &flow_family : &gaussian_family;
+    estimator->family = shape.kind == ESTIMATOR_MAF          ? &flow_family
+                        : shape.kind == ESTIMATOR_CLASSIFIER ? &ratio_family
+                                                             : &gaussian_family;
     estimator->self = estimator->family->create(shape, &estimator->n_weights);
     estimator->n_weights =
         whole_vectors(estimator->n_weights); /* so that vectors laid end to end stay aligned */
@@ -138,33 +143,47 @@ static void stretch_data(const Estimator *estimator, Lanes *data, Lanes log_jaco
     }
 }
 
-static void evaluate(Estimator *estimator, const float *w, const float *data, size_t stride,
-                     float *gradient) {
+static void evaluate(Estimator *estimator, const float *w, const float *data, size_t stride, bool training) {
     Tile *tile = &estimator->tile;
     Lanes log_jacobian;
     to_lanes(data, stride, tile->n, estimator->n_data, tile->data);
     stretch_data(estimator, tile->data, log_jacobian);
-    estimator->family->evaluate(estimator->self, w, tile, gradient);
+    estimator->family->evaluate(estimator->self, w, tile, training);
     EACH_LANE(l) tile->log_q[l] += log_jacobian[l];
 }
 
 void estimator_log_prob(Estimator *estimator, const float *w, Batch batch, float *log_q, float *chi_square) {
     for (size_t first = 0; first < batch.n; first += TILE) {
         const Tile *tile = load_thetas(estimator, batch.theta, first, batch.n);
-        evaluate(estimator, w, batch.data + first * estimator->n_data, estimator->n_data, NULL);
+        evaluate(estimator, w, batch.data + first * estimator->n_data, estimator->n_data, false);
         memcpy(log_q + first, tile->log_q, tile->n * sizeof *log_q);
         if (chi_square) memcpy(chi_square + first, tile->chi_square, tile->n * sizeof *chi_square);
     }
 }
 
-double estimator_loss(Estimator *estimator, const float *w, Batch batch, float *gradient) {
+static double score_density(const void *context __attribute__((unused)), size_t first __attribute__((unused)),
+                            size_t n, const float *log_q, float *pull) {
+    double loss = 0;
+    for (size_t i = 0; i < n; i++) {
+        loss -= log_q[i];
+        pull[i] = 1;
+    }
+    return loss;
+}
+
+Score density_score(void) {
+    return (Score){.of = score_density};
+}
+
+double estimator_loss(Estimator *estimator, const float *w, Batch batch, Score score, float *gradient) {
     double loss = 0;
     for (size_t first = 0; first < batch.n; first += TILE) {
-        const Tile *tile = load_thetas(estimator, batch.theta, first, batch.n);
+        Tile *tile = load_thetas(estimator, batch.theta, first, batch.n);
         evaluate(estimator, w, batch.data + first * estimator->n_data, estimator->n_data, gradient);
-        for (size_t l = 0; l < tile->n; l++) loss -= tile->log_q[l];
+        loss += score.of(score.context, first, tile->n, tile->log_q, tile->pull);
+        if (gradient) estimator->family->backward(estimator->self, w, tile, gradient);
     }
-    if (gradient) estimator->family->mask(estimator->self, gradient);
+    if (gradient && estimator->family->mask) estimator->family->mask(estimator->self, gradient);
     return loss;
 }
 
@@ -194,7 +213,7 @@ void estimator_log_prob_grid(Estimator *estimator, const float *w, const float *
     for (size_t first = 0; first < n_thetas; first += TILE) {
         const Tile *tile = load_thetas(estimator, thetas, first, n_thetas);
         for (size_t r = 0; r < n_rows; r++) {
-            evaluate(estimator, w, data + r * estimator->n_data, 0, NULL);
+            evaluate(estimator, w, data + r * estimator->n_data, 0, false);
             for (size_t l = 0; l < tile->n; l++) log_q[(first + l) * n_rows + r] = tile->log_q[l];
         }
     }

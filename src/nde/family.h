@@ -10,15 +10,17 @@ typedef struct {
     size_t n;
     Lanes *theta, *data; /* [n_theta], [n_data] */
     Lanes log_q, chi_square;
+    Lanes pull; /* -d loss / d log q */
 } Tile;
 
 typedef struct { /* `self` is what create() returned */
     void *(*create)(EstimatorShape shape, size_t *n_weights);
     void (*destroy)(void *self);
     void (*initialise)(const void *self, Rng *rng, float *w);
-    /* Fills log_q and chi_square. Adds the gradient of -log q unless that is NULL. */
-    void (*evaluate)(void *self, const float *w, Tile *tile, float *gradient);
-    void (*mask)(const void *self, float *gradient); /* see dense_mask() */
+    /* Fills log_q and chi_square. In training, backward() follows, and adds to the gradient. */
+    void (*evaluate)(void *self, const float *w, Tile *tile, bool training);
+    void (*backward)(void *self, const float *w, const Tile *tile, float *gradient);
+    void (*mask)(const void *self, float *gradient); /* see dense_mask(); may be NULL */
     /* Turns the unit normal noise in tile->data into data. `choice` is uniform in (0, 1). */
     void (*generate)(void *self, const float *w, Tile *tile, const Lanes choice);
     /* May be NULL. log_q[tile->n][n_rows] of the rows in data[tiles][n_data], at each theta of the tile. */
@@ -26,7 +28,7 @@ typedef struct { /* `self` is what create() returned */
                           float *log_q);
 } Family;
 
-extern const Family gaussian_family, flow_family;
+extern const Family gaussian_family, flow_family, ratio_family;
 
 void gaussian_stretch(void *self, const Stretch *stretch);
 bool gaussian_fix_covariance(void *self, const double *covariance);

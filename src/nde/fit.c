@@ -3,42 +3,11 @@
 #include "dawn21/base/memory.h"
 #include "dawn21/base/output.h"
 #include "dawn21/base/progress.h"
+#include "dawn21/nde/lesson.h"
 #include "dawn21/parallel/stop.h"
 #include "dawn21/store/provenance.h"
 
 #include <string.h>
-
-/* How many features the correlations vary with. They get at most one weight for every few numbers in the
- * training data, so that they do not overfit, and about as many weights as the rest of the paper's network:
- * more only cost time. With few rows, or hundreds of bins, they are constant. */
-static size_t supported_features(const Survey *survey, size_t components) {
-    static const double NUMBERS_PER_WEIGHT = 3, USUAL_WEIGHTS = 9e4, MOST_WEIGHTS = 5e5, FEWEST_FEATURES = 8;
-    const double n_data = survey->of_data.n_kept, entries = fmax(components * n_data * (n_data - 1) / 2, 1);
-    const double weights = survey_count(survey, ROLE_TRAINING) * n_data / NUMBERS_PER_WEIGHT;
-    if (FEWEST_FEATURES * entries > fmin(weights, MOST_WEIGHTS)) return 0;
-    return fmax(FEWEST_FEATURES, fmin(weights, USUAL_WEIGHTS) / entries);
-}
-
-EstimatorShape fit_shape(const Fit *fit) {
-    const TrainConfig *config = fit->config;
-    const Survey *survey = fit->set->survey;
-    const bool is_flow = fit->kind == ESTIMATOR_MAF, is_mixture = fit->kind == ESTIMATOR_MIXTURE;
-    EstimatorShape shape = {.kind = fit->kind,
-                            .n_theta = survey->columns.n_theta,
-                            .n_data = survey->of_data.n_kept,
-                            .layers = is_flow ? config->flow_layers : config->layers,
-                            .width = config->width,
-                            .activation = config->activation,
-                            .components = is_mixture ? config->components : 1,
-                            .transforms = is_flow ? config->flow_transforms : 1};
-    if (is_mixture || fit->kind == ESTIMATOR_VARYING_COV) {
-        const size_t features = config->correlation_features >= 0
-                                    ? (size_t)config->correlation_features
-                                    : supported_features(survey, shape.components);
-        shape.correlation_features = features < shape.width ? features : shape.width;
-    }
-    return shape;
-}
 
 static bool has_checkpoint(const Fit *fit) {
     return !fit->overwrite && file_exists(checkpoint_path(fit).text);
@@ -178,20 +147,23 @@ static bool train_members(Fitting *fitting, Error *err) {
  */
 static void assess(Model *model, Ranks ranks, const Share *share) {
     enum { PER_OCTAVE = 16, BINS = 128 * PER_OCTAVE };
-    const size_t n = share->validation.n;
-    float *log_q = NEW(float, 2 * n), *chi_square = log_q + n;
-    model_judge(model, share->validation, log_q, chi_square);
+    Lesson lesson = lesson_create(share, &share->validation, TILE);
+    const Score score = lesson_score(&lesson);
     double loss = 0, counts[BINS] = {0};
-    for (size_t i = 0; i < n; i++) {
-        loss -= log_q[i];
-        counts[(int)fminf(PER_OCTAVE * log2f(at_least(chi_square[i], 1)), BINS - 1)]++;
+    for (size_t first = 0; first < share->validation.n; first += TILE) {
+        float log_q[TILE * LINE_UP], chi_square[TILE * LINE_UP], pull[TILE * LINE_UP];
+        lesson_examine(&lesson, first, TILE);
+        model_judge(model, lesson_batch(&lesson), log_q, chi_square);
+        loss += score.of(score.context, 0, lesson.n_pairs, log_q, pull);
+        for (size_t i = 0; i < lesson.n_pairs; i += lesson.line_up)
+            counts[(int)fminf(PER_OCTAVE * log2f(at_least(chi_square[i], 1)), BINS - 1)]++;
     }
-    free(log_q);
+    lesson_free(&lesson);
     ranks_sum(ranks, &loss, 1);
     ranks_sum(ranks, counts, BINS);
-    model->validation_loss = loss / share->n_validation + share->validation_offset;
+    model->validation_loss = loss / share->validation.n_all + share->validation.offset;
     int bin = 0;
-    for (double below = 0; below < 0.99 * share->n_validation; bin++) below += counts[bin];
+    for (double below = 0; below < 0.99 * share->validation.n_all; bin++) below += counts[bin];
     model->chi_square_limit = fmax(2 * exp2((double)bin / PER_OCTAVE), 16 + 2 * share->n_data);
 }
 
@@ -228,7 +200,7 @@ bool fit_run(const Fit *fit, FitResult *result, Error *err) {
     ranks_broadcast(fit->ranks, &found, sizeof found);
     if (found.model && !found.checkpoint) return ranks_agree(fit->ranks, read_result(fit, result, err), err);
 
-    Model *model = model_create(fit->set->survey, fit_shape(fit), fit->config->ensemble);
+    Model *model = model_create(fit->set->survey, fit->config->method, fit_shape(fit), fit->config->ensemble);
     Fitting fitting = {
         fit, model, .trainer = trainer_create(fit->ranks, fit->config, &fit->set->share, model->estimator)};
     bool ok = begin(&fitting, found.checkpoint, err) && train_members(&fitting, err);

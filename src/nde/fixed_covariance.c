@@ -38,7 +38,7 @@ static void add_residuals(Model *model, const float *w, Batch batch) {
 void measure_residual_covariance(Fitting *fitting, const float *w) {
     Model *model = fitting->model;
     const Share *share = &fitting->fit->set->share;
-    const Batch rows = share->training;
+    const Part rows = share->training;
     for (size_t first = 0; first < rows.n; first += TILE)
         add_residuals(model, w,
                       (Batch){tile_size(first, rows.n), rows.theta + first * share->n_theta,
@@ -47,5 +47,6 @@ void measure_residual_covariance(Fitting *fitting, const float *w) {
     ranks_sum(fitting->fit->ranks, model->covariance, n * n);
     /* Shrinking the correlations a little keeps the matrix positive definite, however few the rows. */
     for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j < n; j++) model->covariance[i * n + j] /= share->n_training + (i == j ? 0 : n);
+        for (size_t j = 0; j < n; j++)
+            model->covariance[i * n + j] /= share->training.n_all + (i == j ? 0 : n);
 }

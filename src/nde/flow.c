@@ -125,8 +125,9 @@ static void step_forward(Flow *flow, size_t t, const float *w, Tile *tile) {
 }
 
 /* Takes d loss / d result in flow->slope, and leaves d loss / d x there. */
-static void step_backward(Flow *flow, size_t t, const float *w, size_t n, float *gradient) {
+static void step_backward(Flow *flow, size_t t, const float *w, const Tile *tile, float *gradient) {
     const Step *step = &flow->steps[t];
+    const size_t n = tile->n;
     w += t * flow->step_weights;
     gradient += t * flow->step_weights;
     for (size_t i = 0; i < flow->n_data; i++) {
@@ -135,7 +136,8 @@ static void step_backward(Flow *flow, size_t t, const float *w, size_t n, float 
         const float *gain = step->gain[i];
         EACH_LANE(l) {
             shift[l] = -slope[l] * gain[l];
-            log_gain[l] = (slope[l] * result[l] - 1) * soft_limit_slope(log_gain[l], LOG_GAIN_LIMIT);
+            log_gain[l] =
+                (slope[l] * result[l] - tile->pull[l]) * soft_limit_slope(log_gain[l], LOG_GAIN_LIMIT);
         }
     }
     dense_backward(flow->head, w, n, step->outputs, network_begin_backward(flow->network, n, step->units),
@@ -146,16 +148,20 @@ static void step_backward(Flow *flow, size_t t, const float *w, size_t n, float 
         EACH_LANE(l) flow->slope[i][l] = through_network[i][l] - step->outputs[2 * i][l];
 }
 
-static void evaluate(void *self, const float *w, Tile *tile, float *gradient) {
+static void evaluate(void *self, const float *w, Tile *tile, bool training __attribute__((unused))) {
     Flow *flow = self;
     memcpy(flow->steps[0].x, tile->data, flow->n_data * sizeof(Lanes));
     EACH_LANE(l) tile->log_q[l] = -HALF_LOG_TWO_PI * flow->n_data;
     for (size_t t = 0; t < flow->n_steps; t++) step_forward(flow, t, w, tile);
     sum_squares(flow->noise, flow->n_data, tile->chi_square);
     EACH_LANE(l) tile->log_q[l] -= 0.5f * tile->chi_square[l];
-    if (!gradient) return;
-    memcpy(flow->slope, flow->noise, flow->n_data * sizeof(Lanes));
-    for (size_t t = flow->n_steps; t-- > 0;) step_backward(flow, t, w, tile->n, gradient);
+}
+
+static void backward(void *self, const float *w, const Tile *tile, float *gradient) {
+    Flow *flow = self;
+    for (size_t i = 0; i < flow->n_data; i++)
+        EACH_LANE(l) flow->slope[i][l] = tile->pull[l] * flow->noise[i][l];
+    for (size_t t = flow->n_steps; t-- > 0;) step_backward(flow, t, w, tile, gradient);
 }
 
 /* The inverse needs one pass of the network for each datum, as each depends on those before it. */
@@ -176,4 +182,4 @@ static void generate(void *self, const float *w, Tile *tile, const Lanes choice 
     memcpy(tile->data, flow->steps[0].x, flow->n_data * sizeof(Lanes));
 }
 
-const Family flow_family = {create, destroy, initialise, evaluate, mask, generate, NULL};
+const Family flow_family = {create, destroy, initialise, evaluate, backward, mask, generate, NULL};

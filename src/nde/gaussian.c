@@ -22,12 +22,12 @@ static bool is_stretched(const Gaussian *g, size_t j) {
     return g->stretch && g->stretch[j].rate != 0;
 }
 
-static void create_component(Component *c, size_t n_data, bool correlated) {
+static void create_component(Component *c, size_t n_data) {
     c->centre = NEW(Lanes, 5 * n_data + 1 + VECTOR);
     c->gain = c->centre + n_data;
     c->stretch = c->gain + n_data;
     c->z = c->stretch + n_data;
-    c->s = correlated ? c->z + n_data + 1 : c->z; /* with the zero before it that whitening needs */
+    c->s = c->z + n_data + 1; /* with the zero before it that whitening needs */
 }
 
 static void *create(EstimatorShape shape, size_t *n_weights) {
@@ -46,7 +46,7 @@ static void *create(EstimatorShape shape, size_t *n_weights) {
     else if (shape.kind == ESTIMATOR_VARYING_COV || shape.kind == ESTIMATOR_MIXTURE)
         g->correlation = correlation_create(n_data, components, shape.correlation_features, n_weights);
     g->components = NEW(Component, components);
-    for (size_t k = 0; k < components; k++) create_component(&g->components[k], n_data, g->correlation);
+    for (size_t k = 0; k < components; k++) create_component(&g->components[k], n_data);
     g->fixed_gain = NEW(float, n_data);
     g->fixed_weights = NEW(float, g->n_fixed_weights);
     g->unused_gradient = NEW(float, g->n_fixed_weights);
@@ -179,11 +179,16 @@ static void back_through_datum(Gaussian *g, size_t k, size_t j, const Lanes slop
     EACH_LANE(l) mean[l] -= by_log_gain[l] * rate * rate * c->centre[j][l] / c->stretch[j][l];
 }
 
-static void backward(Gaussian *g, const float *w, size_t n, float *gradient) {
+static void backward(void *self, const float *w, const Tile *tile, float *gradient) {
+    Gaussian *g = self;
+    const size_t n = tile->n;
     for (size_t k = 0; k < g->n_components; k++) {
-        const Component *c = &g->components[k];
-        EACH_LANE(l) g->outputs[k][l] = expf(at_least(c->log_weight[l], -40)) - c->share[l];
-        /* Without a correlation there is one component, whose share is 1, so z is d loss / d s already. */
+        Component *c = &g->components[k];
+        EACH_LANE(l) {
+            c->share[l] *= tile->pull[l];
+            g->outputs[k][l] = tile->pull[l] * expf(at_least(c->log_weight[l], -40)) - c->share[l];
+        }
+        for (size_t j = 0; j < g->n_data; j++) EACH_LANE(l) c->z[j][l] *= c->share[l]; /* d loss / d z */
         if (g->correlation)
             correlation_backward(g->correlation, correlation_weights(g, w), k, c->share, c->s, c->z,
                                  g->fixed ? g->unused_gradient : gradient);
@@ -199,14 +204,17 @@ static void backward(Gaussian *g, const float *w, size_t n, float *gradient) {
     network_end_backward(g->network, w, n, g->units, gradient);
 }
 
-static void evaluate(void *self, const float *w, Tile *tile, float *gradient) {
+static void evaluate(void *self, const float *w, Tile *tile, bool training) {
     Gaussian *g = self;
-    gaussian_place(g, w, tile, gradient);
+    gaussian_place(g, w, tile, training);
     for (size_t k = 0; k < g->n_components; k++) {
         Component *c = &g->components[k];
         for (size_t j = 0; j < g->n_data; j++)
             EACH_LANE(l) c->s[j][l] = c->gain[j][l] * (tile->data[j][l] - c->centre[j][l]);
-        if (g->correlation) correlation_whiten(g->correlation, correlation_weights(g, w), k, c->s, c->z);
+        if (g->correlation)
+            correlation_whiten(g->correlation, correlation_weights(g, w), k, c->s, c->z);
+        else
+            memcpy(c->z, c->s, g->n_data * sizeof(Lanes));
         sum_squares(c->z, g->n_data, c->chi_square);
         EACH_LANE(l) c->share[l] = c->log_peak[l] - 0.5f * c->chi_square[l];
     }
@@ -215,7 +223,6 @@ static void evaluate(void *self, const float *w, Tile *tile, float *gradient) {
     EACH_LANE(l) tile->chi_square[l] = -2 * tile->log_q[l];
     for (const Component *c = g->components; c < g->components + g->n_components; c++)
         EACH_LANE(l) tile->chi_square[l] += 2 * expf(at_least(c->log_weight[l], -40)) * c->log_peak[l];
-    if (gradient) backward(g, w, tile->n, gradient);
 }
 
 static void mask(const void *self, float *gradient) {
@@ -223,5 +230,5 @@ static void mask(const void *self, float *gradient) {
     if (g->correlation && !g->fixed) correlation_mask(g->correlation, gradient);
 }
 
-const Family gaussian_family = {
-    create, destroy, initialise, evaluate, mask, gaussian_generate, gaussian_evaluate_grid};
+const Family gaussian_family = {create,   destroy, initialise,        evaluate,
+                                backward, mask,    gaussian_generate, gaussian_evaluate_grid};

@@ -66,7 +66,7 @@ static void add_component(Gaussian *g, size_t k, size_t example, const Lanes *da
         EACH_LANE(l) c->s[j][l] = gain * (data[j][l] - centre);
     }
     if (g->correlation) correlation_whiten_selected(g->correlation, n, c->s, c->z);
-    sum_squares(c->z, g->n_data, c->chi_square);
+    sum_squares(g->correlation ? c->z : c->s, g->n_data, c->chi_square);
     const float log_peak = c->log_peak[example];
 #pragma omp simd
     for (size_t l = 0; l < n; l++) {

@@ -1,4 +1,4 @@
-/* A Model in an HDF5 file. docs/likelihoods.md lists what it holds. */
+/* A Model in an HDF5 file. docs/files.md lists what it holds. */
 #include "model_parts.h"
 
 #include "dawn21/base/memory.h"
@@ -28,9 +28,10 @@ static bool names(Transfer t, const char *object, size_t count, Name *list) {
                 : attribute_read_names(t.from, object, "names", count, list, t.err);
 }
 
+static const char *const METHOD_NAMES[] = {"likelihood", "posterior", "ratio"};
 static const char *const OWN_UNITS = "as in the training table";
 
-static bool transfer_survey(Transfer t, const Survey *survey) {
+static bool transfer_survey(Transfer t, Survey *survey) {
     const size_t n_theta = survey->columns.n_theta, n_data = survey->columns.n_data;
     return array(t, "/transform/theta", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_theta, 3),
                  survey->of_theta.columns) &&
@@ -39,6 +40,7 @@ static bool transfer_survey(Transfer t, const Survey *survey) {
            names(t, "/transform/data", n_data, survey->columns.names + n_theta) &&
            array(t, "/range/low", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_theta + n_data), survey->low) &&
            array(t, "/range/high", OWN_UNITS, VALUE_DOUBLE, SHAPE(n_theta + n_data), survey->high) &&
+           number(t, "aimed_rows", VALUE_UINT64, &survey->n_aimed) &&
            array(t, "/rows/role", "1", VALUE_BYTE, SHAPE(survey->n_rows), survey->roles) &&
            array(t, "/rows/checksum", "1", VALUE_UINT64, SHAPE(survey->n_rows), survey->checksums);
 }
@@ -120,8 +122,9 @@ bool model_save(const Model *model, const char *path, const Settings *settings, 
     if (!file) return false;
     const Transfer t = {.to = file, .err = err};
     EstimatorShape shape = model->shape;
-    const bool ok = attribute_write_text(file, "/", "estimator", estimator_name(shape.kind), err) &&
-                    transfer_shape(t, &shape) && transfer_survey(t, model->survey) &&
+    const bool ok = attribute_write_text(file, "/", "method", METHOD_NAMES[model->method], err) &&
+                    attribute_write_text(file, "/", "estimator", estimator_name(shape.kind), err) &&
+                    transfer_shape(t, &shape) && transfer_survey(t, (Survey *)model->survey) &&
                     attribute_write_text(file, "/rows/role", "meaning", ROLE_MEANINGS, err) &&
                     prior_save(model->survey->prior, file, err) && model_write_fit(model, file, err);
     return datafile_commit(file, ok, err);
@@ -157,24 +160,41 @@ static Survey *read_survey(const DataFile *file, Error *err) {
     return NULL;
 }
 
-static bool read_shape(const DataFile *file, const Survey *survey, EstimatorShape *shape, Error *err) {
+static bool read_method(const DataFile *file, Method *method, Error *err) {
     Name name;
-    *shape = (EstimatorShape){.n_theta = survey->columns.n_theta, .n_data = survey->of_data.n_kept};
+    if (!attribute_read_text(file, "/", "method", name, sizeof name, err)) return false;
+    for (*method = 0; *method < COUNT_OF(METHOD_NAMES); ++*method)
+        if (strcmp(name, METHOD_NAMES[*method]) == 0) return true;
+    return damaged(file, "its method is not likelihood, posterior or ratio", err);
+}
+
+static bool suits_method(EstimatorKind kind, Method method) {
+    return (kind == ESTIMATOR_CLASSIFIER) == (method == METHOD_RATIO) &&
+           (method == METHOD_LIKELIHOOD || !has_fixed_covariance(kind));
+}
+
+static bool read_shape(const DataFile *file, const Survey *survey, Method method, EstimatorShape *shape,
+                       Error *err) {
+    Name name;
+    assign_columns(shape, survey, method);
     return attribute_read_text(file, "/", "estimator", name, sizeof name, err) &&
            transfer_shape((Transfer){.from = file, .err = err}, shape) &&
            ((estimator_find(name, &shape->kind, err) && estimator_check(*shape, err)) ||
-            FAIL_IN(err, "%s", datafile_path(file)));
+            FAIL_IN(err, "%s", datafile_path(file))) &&
+           (suits_method(shape->kind, method) ||
+            damaged(file, "its estimator does not suit its method", err));
 }
 
 Model *model_load(const char *path, Error *err) {
     DataFile *file = provenance_open(path, "model", err);
     Survey *survey = file ? read_survey(file, err) : NULL;
-    EstimatorShape shape;
+    Method method;
+    EstimatorShape shape = {0};
     size_t n_members;
     Model *model = NULL;
-    if (survey && read_shape(file, survey, &shape, err) &&
+    if (survey && read_method(file, &method, err) && read_shape(file, survey, method, &shape, err) &&
         read_extent(file, "/weights", MEMBERS_MAX, &n_members, err)) {
-        model = model_create(survey, shape, n_members);
+        model = model_create(survey, method, shape, n_members);
         model->own_survey = survey;
         if (!model_read_fit(model, file, err) ||
             !(model_arm(model) || damaged(file, "/covariance is not positive definite", err))) {

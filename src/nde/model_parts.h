@@ -9,13 +9,15 @@ struct Model {
     const Survey *survey;
     Survey *own_survey; /* the same, in a model that was loaded; NULL in one that is being fitted */
 
+    Method method;
     EstimatorShape shape;
     Estimator *estimator;
     Stretch *stretch; /* [shape.n_data], or NULL if the estimator is to have none */
     double
         *covariance; /* [n_data][n_data] in the data's units, for fixed-var and fixed-cov; otherwise NULL */
 
-    /* An ensemble is the mixture of its members, each weighted by exp(-its validation loss). */
+    /* An ensemble is the mixture of its members, each weighted by exp(-its validation loss).
+     * Ratios have no common scale, so there the logits are averaged with those weights. */
     size_t n_members, n_weights;
     float *weights;        /* [n_members][n_weights] */
     double *member_losses; /* [n_members] */
@@ -26,8 +28,10 @@ struct Model {
     Epoch *history;                         /* [epochs] */
 };
 
+/* Sets the numbers of values that the estimator is given, and is a density of. */
+void assign_columns(EstimatorShape *shape, const Survey *survey, Method method);
 /* With room for the weights. It borrows the survey. */
-Model *model_create(const Survey *survey, EstimatorShape shape, size_t n_members);
+Model *model_create(const Survey *survey, Method method, EstimatorShape shape, size_t n_members);
 /* Gives the estimator the stretch and the covariance. False if that is not positive definite. */
 bool model_arm(Model *model);
 

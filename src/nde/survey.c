@@ -57,14 +57,18 @@ void survey_free(Survey *survey) {
     free(survey);
 }
 
-size_t survey_count(const Survey *survey, Role role) {
+size_t survey_count_between(const Survey *survey, Role role, size_t first_row, size_t end_row) {
     size_t count = 0;
-    for (size_t row = 0; row < survey->n_rows; row++) count += survey->roles[row] == role;
+    for (size_t row = first_row; row < end_row; row++) count += survey->roles[row] == role;
     return count;
 }
 
+size_t survey_count(const Survey *survey, Role role) {
+    return survey_count_between(survey, role, 0, survey->n_rows);
+}
+
 uint64_t survey_fingerprint(const Survey *survey) {
-    uint64_t hash = prior_fingerprint(survey->prior);
+    uint64_t hash = mix(prior_fingerprint(survey->prior), survey->n_aimed);
     for (size_t row = 0; row < survey->n_rows; row++)
         if (survey->checksums[row]) hash = mix(mix(hash, row), survey->checksums[row]);
     return hash;

@@ -3,6 +3,7 @@
 #include "dawn21/base/memory.h"
 #include "dawn21/base/vector_math.h"
 #include "dawn21/nde/adam.h"
+#include "dawn21/nde/lesson.h"
 
 #include <cblas.h>
 #include <string.h>
@@ -42,9 +43,15 @@ void trainer_free(Trainer *trainer) {
 }
 
 static double validation_loss(const Trainer *t, const float *weights) {
-    double loss = estimator_loss(t->estimator, weights, t->share->validation, NULL);
+    Lesson lesson = lesson_create(t->share, &t->share->validation, TILE);
+    double loss = 0;
+    for (size_t first = 0; first < t->share->validation.n; first += TILE) {
+        lesson_examine(&lesson, first, TILE);
+        loss += estimator_loss(t->estimator, weights, lesson_batch(&lesson), lesson_score(&lesson), NULL);
+    }
+    lesson_free(&lesson);
     ranks_sum(t->ranks, &loss, 1);
-    return loss / t->share->n_validation + t->share->validation_offset;
+    return loss / t->share->validation.n_all + t->share->validation.offset;
 }
 
 static void return_to_best(Trainer *t) {
@@ -85,8 +92,9 @@ static void descend(Trainer *t) {
     const Adam adam = {t->n_weights, t->momentum, t->variance, VARIANCE_MEMORY, EPSILON};
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
-    const double penalty = t->config->weight_penalty / t->share->n_training;
-    const double rows = (double)t->share->n_training / t->share->tallest_pile; /* of a batch, on average */
+    const double penalty = t->config->weight_penalty / t->share->training.n_all;
+    const double rows =
+        (double)t->share->training.n_all / t->share->tallest_pile; /* of a batch, on average */
     adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / rows}, t->gradient, t->weights);
 }
 
@@ -101,10 +109,9 @@ static void update_average(Trainer *t) {
 }
 
 /* This rank's training rows, with each pile in this epoch's order. */
-static size_t *shuffled_piles(const Share *share, uint64_t seed, uint64_t epoch) {
+static size_t *shuffled_piles(const Share *share, uint64_t epoch_seed) {
     size_t *order = NEW(size_t, share->training.n);
     for (size_t i = 0; i < share->training.n; i++) order[i] = i;
-    const uint64_t epoch_seed = seed_derive(seed, "epoch", epoch);
     for (size_t p = 0; p < share->n_piles; p++) {
         Rng rng = rng_stream(epoch_seed, "pile", share->first_pile + p);
         rng_shuffle(&rng, order + share->pile_starts[p], share->pile_starts[p + 1] - share->pile_starts[p]);
@@ -112,30 +119,24 @@ static size_t *shuffled_piles(const Share *share, uint64_t seed, uint64_t epoch)
     return order;
 }
 
-static Batch deal(const Share *share, const size_t *order, size_t depth, float *theta, float *data) {
-    size_t n = 0;
-    for (size_t p = 0; p < share->n_piles; p++) {
-        if (share->pile_starts[p] + depth >= share->pile_starts[p + 1]) continue;
-        const size_t row = order[share->pile_starts[p] + depth];
-        memcpy(theta + n * share->n_theta, share->training.theta + row * share->n_theta,
-               share->n_theta * sizeof *theta);
-        memcpy(data + n * share->n_data, share->training.data + row * share->n_data,
-               share->n_data * sizeof *data);
-        n++;
-    }
-    return (Batch){n, theta, data};
+static void deal(Lesson *lesson, const size_t *order, size_t depth, uint64_t epoch_seed) {
+    const size_t *starts = lesson->share->pile_starts;
+    lesson->n_pairs = 0;
+    for (size_t p = 0; p < lesson->share->n_piles; p++)
+        if (starts[p] + depth < starts[p + 1]) lesson_add(lesson, order[starts[p] + depth], epoch_seed);
 }
 
 static void take_steps(Trainer *t, uint64_t seed, size_t end) {
     const Share *share = t->share;
     Course *course = &t->course;
-    size_t *order = shuffled_piles(share, seed, course->epochs);
-    float *theta = NEW(float, share->n_piles * share->n_theta),
-          *data = NEW(float, share->n_piles * share->n_data);
+    const uint64_t epoch_seed = seed_derive(seed, "epoch", course->epochs);
+    size_t *order = shuffled_piles(share, epoch_seed);
+    Lesson lesson = lesson_create(share, &share->training, share->n_piles);
     double loss = 0;
     while (course->steps_in_epoch < end) {
-        const Batch batch = deal(share, order, course->steps_in_epoch++, theta, data);
-        loss += estimator_loss(t->estimator, t->weights, batch, t->gradient);
+        deal(&lesson, order, course->steps_in_epoch++, epoch_seed);
+        loss += estimator_loss(t->estimator, t->weights, lesson_batch(&lesson), lesson_score(&lesson),
+                               t->gradient);
         MPI_Allreduce(MPI_IN_PLACE, t->gradient, (int)t->n_weights, MPI_FLOAT, MPI_SUM, t->ranks.comm);
         course->steps++;
         descend(t);
@@ -145,8 +146,7 @@ static void take_steps(Trainer *t, uint64_t seed, size_t end) {
     ranks_sum(t->ranks, &loss, 1);
     course->loss_so_far += loss;
     free(order);
-    free(theta);
-    free(data);
+    lesson_free(&lesson);
 }
 
 /* An epoch of a small table is a few noisy steps, so there patience is counted in steps. A course that has
@@ -159,14 +159,14 @@ static size_t patience(const Trainer *t) {
 /* Overfitting raises the validation loss alone. Divergence raises both, far above where they began. */
 static bool has_diverged(const Trainer *t, Epoch epoch) {
     const double far_worse = t->course.starting_loss + t->share->n_data +
-                             fabs(t->course.starting_loss - t->share->validation_offset);
+                             fabs(t->course.starting_loss - t->share->validation.offset);
     return !isfinite(epoch.training_loss + epoch.validation_loss) ||
            (epoch.training_loss > far_worse && epoch.validation_loss > far_worse);
 }
 
 static void end_epoch(Trainer *t) {
     Course *course = &t->course;
-    const Epoch epoch = {course->loss_so_far / t->share->n_training + t->share->training_offset,
+    const Epoch epoch = {course->loss_so_far / t->share->training.n_all + t->share->training.offset,
                          validation_loss(t, t->average), course->learning_rate};
     t->history[course->epochs++] = epoch;
     course->steps_in_epoch = 0;

@@ -1,17 +1,13 @@
 /* Each rank reads, checks and transforms its own part of a table. */
-#include "dawn21/nde/training_set.h"
+#include "training_method.h"
 
 #include "dawn21/base/memory.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { TRAINING, VALIDATION };
-
 typedef struct {
     TrainingSet *set;
-    size_t count[2];
-    double log_jacobian[2];
     float *scratch; /* [n_theta + n_data] */
 } Loader;
 
@@ -53,11 +49,11 @@ static void take_example(Loader *loader, const Examples *examples, size_t i) {
     widen(survey->low, survey->high, theta, n_theta);
     widen(survey->low + n_theta, survey->high + n_theta, data, n_data);
     if (survey->roles[row] != ROLE_TRAINING && survey->roles[row] != ROLE_VALIDATION) return;
-    const int part = survey->roles[row] == ROLE_TRAINING ? TRAINING : VALIDATION;
-    const size_t at = loader->count[part]++, n_kept = survey->of_data.n_kept;
-    memcpy(set->theta[part] + at * n_theta, loader->scratch, n_theta * sizeof(float));
-    memcpy(set->data[part] + at * n_kept, loader->scratch + n_theta, n_kept * sizeof(float));
-    loader->log_jacobian[part] += log_jacobian;
+    Part *part = survey->roles[row] == ROLE_TRAINING ? &set->share.training : &set->share.validation;
+    const size_t at = part->n++, n_kept = survey->of_data.n_kept;
+    memcpy(part->theta + at * n_theta, loader->scratch, n_theta * sizeof(float));
+    memcpy(part->data + at * n_kept, loader->scratch + n_theta, n_kept * sizeof(float));
+    part->offset -= log_jacobian; /* a sum, until the part is complete */
 }
 
 static bool read_part(Loader *loader, Source *source, Error *err) {
@@ -82,12 +78,6 @@ static bool read_part(Loader *loader, Source *source, Error *err) {
     return ok;
 }
 
-static size_t count_between(const Survey *survey, Role role, size_t first, size_t end) {
-    size_t count = 0;
-    for (size_t row = first; row < end; row++) count += survey->roles[row] == role;
-    return count;
-}
-
 /* The roles of rows that cannot be used are the larger numbers, and others' checksums are still 0 here. */
 static void pool_surveys(Survey *survey, Ranks ranks) {
     const int columns = survey->columns.n_theta + survey->columns.n_data;
@@ -97,28 +87,34 @@ static void pool_surveys(Survey *survey, Ranks ranks) {
     ranks_max(ranks, survey->high, columns);
 }
 
-static void complete_share(Loader *loader, Ranks ranks) {
-    TrainingSet *set = loader->set;
+static void reserve_part(Part *part, const TrainingSet *set, Role role) {
+    const size_t room = survey_count_between(set->survey, role, set->first_row, set->end_row);
+    part->theta = NEW(float, set->share.n_theta *room);
+    part->data = NEW(float, set->share.n_data *room);
+}
+
+static void complete_part(Part *part, Ranks ranks, const Survey *survey, Role role) {
+    part->n_all = survey_count(survey, role);
+    ranks_sum(ranks, &part->offset, 1);
+    part->offset /= part->n_all;
+}
+
+static void complete_share(TrainingSet *set, Ranks ranks, const Source *source) {
     Share *share = &set->share;
-    share->n_theta = set->survey->columns.n_theta;
-    share->n_data = set->survey->of_data.n_kept;
-    share->training = (Batch){loader->count[TRAINING], set->theta[TRAINING], set->data[TRAINING]};
-    share->validation = (Batch){loader->count[VALIDATION], set->theta[VALIDATION], set->data[VALIDATION]};
-    share->pile_starts = set->pile_starts = NEW(size_t, share->n_piles + 1);
+    share->pile_starts = NEW(size_t, share->n_piles + 1);
     double tallest = 0;
     for (size_t p = 0; p < share->n_piles; p++) {
         const size_t height =
-            count_between(set->survey, ROLE_TRAINING, set->pile_rows[p], set->pile_rows[p + 1]);
-        set->pile_starts[p + 1] = set->pile_starts[p] + height;
+            survey_count_between(set->survey, ROLE_TRAINING, set->pile_rows[p], set->pile_rows[p + 1]);
+        share->pile_starts[p + 1] = share->pile_starts[p] + height;
         tallest = fmax(tallest, height);
     }
     ranks_max(ranks, &tallest, 1);
-    ranks_sum(ranks, loader->log_jacobian, 2);
     share->tallest_pile = tallest;
-    share->n_training = survey_count(set->survey, ROLE_TRAINING);
-    share->n_validation = survey_count(set->survey, ROLE_VALIDATION);
-    share->training_offset = -loader->log_jacobian[TRAINING] / share->n_training;
-    share->validation_offset = -loader->log_jacobian[VALIDATION] / share->n_validation;
+    complete_part(&share->training, ranks, set->survey, ROLE_TRAINING);
+    complete_part(&share->validation, ranks, set->survey, ROLE_VALIDATION);
+    adapt_to_method(set, ranks, source, ROLE_TRAINING);
+    adapt_to_method(set, ranks, source, ROLE_VALIDATION);
 }
 
 static size_t first_with(const Survey *survey, Role role) {
@@ -156,9 +152,13 @@ static void warn_of_omissions(const Loader *loader, Source *source) {
                    "lies so far from the rest that it must be a fill value or a fault");
     for (size_t j = 0; j < survey->columns.n_data; j++)
         if (survey->of_data.columns[j].spread == 0)
-            warning("%s: column %s is constant, at %g, so the likelihood leaves it out", path,
+            warning("%s: column %s is constant, at %g, so the model leaves it out", path,
                     survey->columns.data_names[j], survey->of_data.columns[j].centre);
-    if (!survey->prior)
+    if (!survey->prior && loader->set->share.method == METHOD_POSTERIOR)
+        warning("%s: comes with no prior, so the posterior is under the distribution of its rows, which the "
+                "model takes to be flat over their range",
+                path);
+    else if (!survey->prior)
         warning("%s: comes with no prior, so the model gets a flat prior over the range of its parameters",
                 path);
 }
@@ -166,12 +166,10 @@ static void warn_of_omissions(const Loader *loader, Source *source) {
 bool training_set_load(TrainingSet *set, Ranks ranks, Source *source, Error *err) {
     Survey *survey = set->survey;
     const Columns *columns = &survey->columns;
-    for (int part = TRAINING; part <= VALIDATION; part++) {
-        const size_t room = count_between(survey, part == TRAINING ? ROLE_TRAINING : ROLE_VALIDATION,
-                                          set->first_row, set->end_row);
-        set->theta[part] = NEW(float, columns->n_theta *room);
-        set->data[part] = NEW(float, survey->of_data.n_kept *room);
-    }
+    set->share.n_theta = columns->n_theta;
+    set->share.n_data = survey->of_data.n_kept;
+    reserve_part(&set->share.training, set, ROLE_TRAINING);
+    reserve_part(&set->share.validation, set, ROLE_VALIDATION);
     for (size_t j = 0; j < columns->n_theta + columns->n_data; j++)
         survey->high[j] = -(survey->low[j] = INFINITY);
     Loader loader = {.set = set, .scratch = NEW(float, columns->n_theta + columns->n_data)};
@@ -181,9 +179,9 @@ bool training_set_load(TrainingSet *set, Ranks ranks, Source *source, Error *err
         if (is_root(ranks)) warn_of_omissions(&loader, source);
         ok = survey_has_enough(survey, source_path(source), err);
     }
-    if (ok) complete_share(&loader, ranks);
     if (ok && !survey->prior)
         survey->prior = prior_flat(columns->n_theta, columns->names, survey->low, survey->high);
+    if (ok) complete_share(set, ranks, source);
     free(loader.scratch);
     return ok;
 }

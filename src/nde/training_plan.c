@@ -15,6 +15,9 @@ static size_t *assign_roles(Survey *survey, const Source *source, double fractio
     *count = 0;
     for (size_t row = 0; row < survey->n_rows; row++) {
         Role role = source_row_marked(source, row) ? role_of_row(row) : ROLE_UNFINISHED;
+        const bool aimed = role != ROLE_UNFINISHED && !source_row_from_prior(source, row);
+        survey->n_aimed += aimed;
+        if (aimed && role == ROLE_TEST) role = ROLE_TRAINING; /* as sbc cannot use it */
         if (role == ROLE_TRAINING && (double)*count >= fraction * ++offered) role = ROLE_SPARE;
         if (role == ROLE_TRAINING) training[(*count)++] = row;
         survey->roles[row] = role;
@@ -112,7 +115,7 @@ static bool load_prior(Survey *survey, const Source *source, Error *err) {
 bool training_set_plan(TrainingSet *set, Ranks ranks, Source *source, const TrainConfig *config, Error *err) {
     const Columns *columns = source_columns(source);
     Survey *survey = survey_create(columns->n_theta, columns->n_data, source_row_count(source));
-    *set = (TrainingSet){.survey = survey};
+    *set = (TrainingSet){.survey = survey, .share.method = config->method};
     memcpy(survey->columns.names, columns->names, (columns->n_theta + columns->n_data) * sizeof(Name));
     size_t count, *training = assign_roles(survey, source, config->fraction, &count);
     Examples sample = {0};
@@ -130,12 +133,18 @@ bool training_set_plan(TrainingSet *set, Ranks ranks, Source *source, const Trai
     return ok && check_columns(survey, source, err);
 }
 
+static void part_free(Part *part) {
+    free(part->theta);
+    free(part->data);
+    free(part->all_theta);
+    free(part->log_prior);
+    free(part->from_prior);
+}
+
 void training_set_free(TrainingSet *set) {
     survey_free(set->survey);
     free(set->pile_rows);
-    free(set->pile_starts);
-    for (int i = 0; i < 2; i++) {
-        free(set->theta[i]);
-        free(set->data[i]);
-    }
+    free(set->share.pile_starts);
+    part_free(&set->share.training);
+    part_free(&set->share.validation);
 }

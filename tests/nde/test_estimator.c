@@ -31,12 +31,24 @@ static void fix_covariance(Subject *s) {
     assert_true(estimator_fix_covariance(s->estimator, covariance));
 }
 
+/* Unequal weights of both signs, as in a line-up. */
+static double mixed_loss(const void *context __attribute__((unused)), size_t first, size_t n,
+                         const float *log_q, float *pull) {
+    double loss = 0;
+    for (size_t i = 0; i < n; i++) {
+        pull[i] = (first + i) % 3 == 1 ? -0.6f : 1;
+        loss -= pull[i] * log_q[i];
+    }
+    return loss;
+}
+static const Score MIXED = {.of = mixed_loss};
+
 /* Starting weights are nearly trivial, so each weight that training would move gets a few random kicks. */
 static void roughen(Subject *s, double size) {
     enum { ROWS = 16 };
     float *rows = normals(&s->rng, ROWS * (N_THETA + s->shape.n_data)), *gradient = NEW(float, s->n_weights);
     for (int kick = 0; kick < 2; kick++) {
-        estimator_loss(s->estimator, s->w, (Batch){ROWS, rows, rows + ROWS * N_THETA}, gradient);
+        estimator_loss(s->estimator, s->w, (Batch){ROWS, rows, rows + ROWS * N_THETA}, MIXED, gradient);
         for (size_t i = 0; i < s->n_weights; i++)
             if (gradient[i] != 0) s->w[i] += size * rng_normal(&s->rng);
     }
@@ -77,9 +89,9 @@ static void subject_free(Subject *s) {
 static double finite_difference(Subject *s, Batch batch, size_t i, float step) {
     const float original = s->w[i];
     s->w[i] = original + step;
-    const double above = estimator_loss(s->estimator, s->w, batch, NULL);
+    const double above = estimator_loss(s->estimator, s->w, batch, MIXED, NULL);
     s->w[i] = original - step;
-    const double below = estimator_loss(s->estimator, s->w, batch, NULL);
+    const double below = estimator_loss(s->estimator, s->w, batch, MIXED, NULL);
     s->w[i] = original;
     return (above - below) / (2 * step);
 }
@@ -90,7 +102,7 @@ static double share_of_wrong_slopes(Subject *s, size_t n_rows, size_t stride, fl
     float *rows = normals(&s->rng, n_rows * (N_THETA + s->shape.n_data)),
           *gradient = NEW(float, s->n_weights);
     const Batch batch = {n_rows, rows, rows + n_rows * N_THETA};
-    estimator_loss(s->estimator, s->w, batch, gradient);
+    estimator_loss(s->estimator, s->w, batch, MIXED, gradient);
     const double rounding = 1e-6 * sqrt(n_rows) * s->shape.n_data / step;
     size_t compared = 0, wrong = 0;
     for (size_t i = 0; i < s->n_weights; i += stride) {
@@ -162,7 +174,7 @@ TEST(densities_integrate_to_one_and_samples_follow_them) {
     enum { DRAWS = 10000 };
     float *thetas = NEW(float, DRAWS *N_THETA), *draws = NEW(float, DRAWS * 2);
     for (int i = 0; i < DRAWS * N_THETA; i++) thetas[i] = THETA[i % N_THETA];
-    for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++)
+    for (EstimatorKind kind = 0; kind <= ESTIMATOR_MAF; kind++)
         for (int stretched = 0; stretched < 2; stretched++) {
             Subject *s = subject_create(kind, 2, ACTIVATION_SILU, stretched, 0.08);
             double exact[PROBES] = {0}, drawn[PROBES] = {0};
@@ -180,7 +192,7 @@ TEST(densities_integrate_to_one_and_samples_follow_them) {
 /* The noise behind a draw is unit normal only if no datum depends on a later one. */
 TEST(draws_of_many_data_have_the_chi_square_of_their_noise) {
     enum { DRAWS = 100 };
-    for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++) {
+    for (EstimatorKind kind = 0; kind <= ESTIMATOR_MAF; kind++) {
         if (kind == ESTIMATOR_MIXTURE) continue; /* whose noise also picks a component */
         Subject *s = subject_create(kind, MOST_DATA, ACTIVATION_LEAKY_RELU, true, 0.05);
         float *thetas = normals(&s->rng, DRAWS * N_THETA), draws[DRAWS * MOST_DATA], log_q[DRAWS],

@@ -91,7 +91,7 @@ static void check_density(Model *model, double theta) {
 }
 
 TEST(densities_are_right_in_the_units_of_the_data_at_every_decade) {
-    for (EstimatorKind kind = ESTIMATOR_VARYING_COV; kind < ESTIMATOR_KINDS; kind++) {
+    for (EstimatorKind kind = ESTIMATOR_VARYING_COV; kind <= ESTIMATOR_MAF; kind++) {
         Model *model = fitted(kind, 1, kind == ESTIMATOR_MIXTURE ? 2 : 1);
         for (int decade = -2; decade <= 2; decade++) check_density(model, decade / 3.0);
         model_free(model);

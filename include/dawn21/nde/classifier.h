@@ -11,6 +11,14 @@ void classifier_free(Classifier *classifier);
 size_t classifier_weight_count(const Classifier *classifier);
 /* Uniform weights and biases, as in Glorot & Bengio (2010). */
 void classifier_initialise(const Classifier *classifier, Rng *rng, float *w);
+/* As network_initialise() does, with logits close to zero. That suits many layers. */
+void classifier_initialise_deep(const Classifier *classifier, Rng *rng, float *w);
+
+/* One tile: write its n points into the inputs, go forward, and in training back with d loss / d logit. */
+Lanes *classifier_inputs(const Classifier *classifier);
+void classifier_forward(Classifier *classifier, const float *w, size_t n, Lanes *logit);
+void classifier_backward(Classifier *classifier, const float *w, size_t n, const Lanes *slope,
+                         float *gradient);
 
 typedef struct {         /* all borrowed */
     const float *points; /* [][n_inputs] */

@@ -5,13 +5,17 @@
 
 enum { MEMBERS_MAX = 64, EPOCHS_MAX = 1000000 };
 
+typedef enum { METHOD_LIKELIHOOD, METHOD_POSTERIOR, METHOD_RATIO } Method;
+
 #define TRAIN_OPTIONS(X)                                                                                     \
+    X(choice, method, "likelihood", 0, 0, "likelihood|posterior|ratio",                                      \
+      "what is learned; a ratio is always a classifier, whatever train.estimator says")                      \
     X(text, estimator, "mixture", 0, 0, "",                                                                  \
       "fixed-var, fixed-cov, varying-var, varying-cov, mixture or maf; list several, or say all, to rank "   \
       "them")                                                                                                \
     X(integer, ensemble, "1", 1, MEMBERS_MAX, "", "estimators trained from different starts and combined")   \
     X(integer, components, "3", 1, 64, "", "Gaussians in a mixture")                                         \
-    X(integer, layers, "10", 1, 64, "", "hidden layers of the Gaussian estimators")                          \
+    X(integer, layers, "10", 1, 64, "", "hidden layers of the Gaussians and the classifier")                 \
     X(integer, width, "100", 2, 2048, "", "units in each hidden layer")                                      \
     X(choice, activation, "leaky-relu", 0, 0, "leaky-relu|relu|silu", "of the hidden units")                 \
     X(integer, correlation_features, "-1", -1, 2048, "",                                                     \

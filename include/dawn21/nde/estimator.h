@@ -1,6 +1,7 @@
 /* estimator.h: conditional densities q(u | theta; w), as pure functions of one flat vector of weights.
  * They see theta and the data after the Transform. An Estimator holds only shapes and scratch space, so the
- * trainer, the model file and the gradient test are written once for all of them. */
+ * trainer, the model file and the gradient test are written once for all of them.
+ * Names are those of a likelihood. In a posterior the roles are exchanged: `theta` is what is given. */
 #pragma once
 
 #include "dawn21/base/error.h"
@@ -14,12 +15,13 @@ typedef enum {
     ESTIMATOR_VARYING_COV,
     ESTIMATOR_MIXTURE,
     ESTIMATOR_MAF,
+    ESTIMATOR_CLASSIFIER, /* not a density: its logit takes the place of log q, and it cannot be sampled */
     ESTIMATOR_KINDS
 } EstimatorKind;
 
 const char *estimator_name(EstimatorKind kind);
 bool estimator_find(const char *name, EstimatorKind *kind, Error *err);
-/* Reads train.estimator: one name, several, or "all". */
+/* Reads train.estimator: one density, several, or "all". */
 bool estimators_choose(const char *list, bool chosen[ESTIMATOR_KINDS], Error *err);
 
 static inline bool has_fixed_covariance(EstimatorKind kind) {
@@ -71,8 +73,17 @@ typedef struct { /* borrowed */
 /* log_q[n], and if it is not NULL chi_square[n]: the squared length of the noise that would give the data, or
  * in a mixture what amounts to it: twice the fall of log q below the components' peaks. */
 void estimator_log_prob(Estimator *estimator, const float *w, Batch batch, float *log_q, float *chi_square);
-/* Returns the sum of -log q, and adds its gradient unless that is NULL. Sums combine over uneven shares. */
-double estimator_loss(Estimator *estimator, const float *w, Batch batch, float *gradient);
+
+/* A loss, given log_q[n] of the pairs from `first` on; that is a whole tile unless the batch ends there.
+ * It also fills pull[n] with -d loss / d log q. */
+typedef struct {
+    double (*of)(const void *context, size_t first, size_t n, const float *log_q, float *pull);
+    const void *context;
+} Score;
+Score density_score(void); /* the sum of -log q */
+
+/* Returns the loss, and adds its gradient unless that is NULL. Sums combine over uneven shares. */
+double estimator_loss(Estimator *estimator, const float *w, Batch batch, Score score, float *gradient);
 /* Every theta with every row of data: log_q[n_thetas][n_rows]. */
 void estimator_log_prob_grid(Estimator *estimator, const float *w, const float *thetas, size_t n_thetas,
                              const float *data, size_t n_rows, float *log_q);

@@ -18,10 +18,12 @@ typedef struct { /* all borrowed */
 } Fit;
 
 typedef struct {
-    double validation_loss; /* mean -log q, in the data's own units [nats] */
+    double validation_loss; /* per row, in the table's own units [nats] */
     size_t epochs, best_epoch;
 } FitResult;
 
+/* The estimators that train.method and train.estimator ask for. */
+bool fit_choose(const TrainConfig *config, bool chosen[ESTIMATOR_KINDS], Error *err);
 /* The shape that the settings give on a planned set. */
 EstimatorShape fit_shape(const Fit *fit);
 /* Not collective. Refuses a network that is too large, and a model or checkpoint made with other settings. */

@@ -1,9 +1,10 @@
-/* model.h: a trained likelihood q(x | theta), as `train` leaves it in a file.
+/* model.h: a trained likelihood q(x | theta), posterior or ratio, as `train` leaves it in a file.
  * Parameters and data are in their own units, and log q is in nats. Nothing here is collective.
  * A Model holds its own scratch space, which is why evaluating it is not const. */
 #pragma once
 
 #include "dawn21/base/random.h"
+#include "dawn21/nde/config.h"
 #include "dawn21/nde/source.h"
 #include "dawn21/prior/prior.h"
 
@@ -12,6 +13,9 @@ typedef struct Model Model;
 Model *model_load(const char *path, Error *err);
 void model_free(Model *model);
 
+Method model_method(const Model *model);
+/* Whether its table had rows that were not drawn from the prior. */
+bool model_is_aimed(const Model *model);
 const Columns *model_columns(const Model *model);
 /* The prior that the training rows were drawn from. */
 const Prior *model_prior(const Model *model);
@@ -19,6 +23,7 @@ const Prior *model_prior(const Model *model);
 uint64_t model_fingerprint(const Model *model);
 
 /* log_q[t][o] = log q(data[o] | thetas[t]), for thetas[n_thetas][n_theta] and data[n_observations][n_data].
+ * From a posterior or a ratio it lacks a term that depends on the observation alone, so it gives no evidence.
  * It is finite or -infinity, never NaN. The same call gives the same bits.
  * Work goes in tiles of MODEL_TILE thetas, or observations, so ask for multiples of that. In all but a flow,
  * the network runs once per theta, and each further observation costs about a hundredth of that. */
@@ -26,11 +31,15 @@ enum { MODEL_TILE = 64 };
 void model_log_likelihood(Model *model, const double *thetas, size_t n_thetas, const double *data,
                           size_t n_observations, double *log_q);
 
-/* Draws data[i] from q(. | thetas[i]), for i < n. */
+/* Draws data[i] from q(. | thetas[i]), for i < n. Only for METHOD_LIKELIHOOD. */
 void model_sample(Model *model, const double *thetas, size_t n, Rng *rng, double *data);
+/* Draws thetas[n][n_theta] given one observation, all inside the box of model_prior(). Only for
+ * METHOD_POSTERIOR. */
+void model_sample_posterior(Model *model, const double *observation, size_t n, Rng *rng, double *thetas);
 
 /* Whether an observation is unlike anything in training. `best_theta` is where its likelihood peaks.
- * If so, `reason` gets a clause that says how. A few in a thousand true observations are flagged, at most. */
+ * If so, `reason` gets a clause that says how. A few in a thousand true observations are flagged, at most.
+ * A posterior or a ratio knows only the range of each datum, and does not read `best_theta`. */
 enum { MODEL_REASON_SIZE = 512 };
 bool model_finds_unfamiliar(Model *model, const double *observation, const double *best_theta,
                             char reason[MODEL_REASON_SIZE]);

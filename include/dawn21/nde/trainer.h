@@ -6,23 +6,10 @@
  * equal work, and the batches are the same however many ranks there are. */
 #pragma once
 
-#include "dawn21/nde/config.h"
-#include "dawn21/nde/estimator.h"
+#include "dawn21/nde/share.h"
 #include "dawn21/parallel/ranks.h"
 
-typedef struct { /* one rank's rows; all borrowed */
-    size_t n_theta, n_data;
-    Batch training, validation;
-    size_t first_pile, n_piles;
-    const size_t *pile_starts; /* [n_piles + 1], among the training rows */
-
-    /* Of all ranks together. */
-    size_t n_training, n_validation, tallest_pile;
-    double training_offset,
-        validation_offset; /* add these to a mean loss to have it in the data's own units */
-} Share;
-
-typedef struct { /* losses are means of -log q [nats] */
+typedef struct { /* losses are means over rows [nats] */
     double training_loss, validation_loss, learning_rate;
 } Epoch;
 

@@ -34,6 +34,7 @@ typedef struct { /* what a model keeps of its table; the same on every rank */
     Transform of_theta, of_data;
     double *low, *high; /* [n_theta + n_data]: the range of each column */
     size_t n_rows;
+    uint64_t n_aimed;    /* finished rows that were not drawn from the prior */
     uint8_t *roles;      /* [n_rows] */
     uint64_t *checksums; /* [n_rows]; 0 for a row that cannot be used */
 } Survey;
@@ -41,18 +42,22 @@ typedef struct { /* what a model keeps of its table; the same on every rank */
 Survey *survey_create(size_t n_theta, size_t n_data, size_t n_rows);
 void survey_free(Survey *survey);
 size_t survey_count(const Survey *survey, Role role);
+size_t survey_count_between(const Survey *survey, Role role, size_t first_row, size_t end_row);
 enum { TRAINING_ROWS_MIN = 20, VALIDATION_ROWS_MIN = 4 };
 bool survey_has_enough(const Survey *survey, const char *path, Error *err);
 /* Equal for tables with the same usable rows in the same places. */
 uint64_t survey_fingerprint(const Survey *survey);
+
+/* Whether training scores line-ups (lesson.h). */
+static inline bool needs_line_ups(const Survey *survey, Method method) {
+    return method == METHOD_RATIO || (method == METHOD_POSTERIOR && survey->n_aimed > 0);
+}
 
 typedef struct {
     Survey *survey;
     Share share;
     size_t first_row, end_row; /* this rank's part of the table */
     size_t *pile_rows;         /* [share.n_piles + 1]: the row at which each of its piles starts */
-    size_t *pile_starts;       /* these are what the share borrows */
-    float *theta[2], *data[2]; /* training and validation */
 } TrainingSet;
 
 /* Both are collective. Planning reads only a sample, from which it makes the transforms. Loading reads each

@@ -1,0 +1,29 @@
+/* share.h: one rank's rows of a table, transformed and ready for training. */
+#pragma once
+
+#include "dawn21/nde/config.h"
+#include "dawn21/nde/estimator.h"
+
+typedef struct { /* the training rows, or the validation rows */
+    size_t n;
+    float *theta, *data; /* [n][n_theta], [n][n_data] */
+
+    /* Of all ranks together, in the table's order. */
+    size_t n_all;
+    double offset; /* add this to a mean loss to have it in the table's own units */
+
+    /* Only for line-ups (lesson.h), and otherwise NULL. */
+    size_t first;     /* where this rank's rows start among all */
+    float *all_theta; /* [n_all][n_theta] */
+    float *log_prior; /* [n_all], of the transformed theta; only for a posterior */
+    bool *from_prior; /* [n_all]; likewise */
+} Part;
+
+typedef struct {
+    Method method;
+    size_t n_theta, n_data;
+    Part training, validation;
+    size_t first_pile, n_piles; /* see trainer.h */
+    size_t *pile_starts;        /* [n_piles + 1], among the training rows */
+    size_t tallest_pile;        /* of all ranks */
+} Share;

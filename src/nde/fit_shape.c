@@ -1,0 +1,53 @@
+/* From the settings to the estimators that are fitted, and their shapes. */
+#include "model_parts.h"
+
+#include "dawn21/nde/fit.h"
+
+#include <string.h>
+
+bool fit_choose(const TrainConfig *config, bool chosen[ESTIMATOR_KINDS], Error *err) {
+    if (!estimators_choose(config->estimator, chosen, err)) return false;
+    if (config->method == METHOD_RATIO) {
+        memset(chosen, false, ESTIMATOR_KINDS);
+        chosen[ESTIMATOR_CLASSIFIER] = true;
+    }
+    for (EstimatorKind kind = 0; config->method == METHOD_POSTERIOR && has_fixed_covariance(kind); kind++) {
+        if (chosen[kind] && !strcasestr(config->estimator, "all"))
+            return FAIL(err, ERROR_INPUT,
+                        "train.estimator: %s fixes the scatter of the data, so it cannot serve "
+                        "train.method=posterior",
+                        estimator_name(kind));
+        chosen[kind] = false;
+    }
+    return true;
+}
+
+/* How many features the correlations vary with. They get at most one weight for every few numbers in the
+ * training data, so that they do not overfit, and about as many weights as the rest of the paper's network:
+ * more only cost time. With few rows, or hundreds of bins, they are constant. */
+static size_t supported_features(const Survey *survey, EstimatorShape shape) {
+    static const double NUMBERS_PER_WEIGHT = 3, USUAL_WEIGHTS = 9e4, MOST_WEIGHTS = 5e5, FEWEST_FEATURES = 8;
+    const double n_data = shape.n_data, entries = fmax(shape.components * n_data * (n_data - 1) / 2, 1);
+    const double weights = survey_count(survey, ROLE_TRAINING) * n_data / NUMBERS_PER_WEIGHT;
+    if (FEWEST_FEATURES * entries > fmin(weights, MOST_WEIGHTS)) return 0;
+    return fmax(FEWEST_FEATURES, fmin(weights, USUAL_WEIGHTS) / entries);
+}
+
+EstimatorShape fit_shape(const Fit *fit) {
+    const TrainConfig *config = fit->config;
+    const Survey *survey = fit->set->survey;
+    const bool is_flow = fit->kind == ESTIMATOR_MAF, is_mixture = fit->kind == ESTIMATOR_MIXTURE;
+    EstimatorShape shape = {.kind = fit->kind,
+                            .layers = is_flow ? config->flow_layers : config->layers,
+                            .width = config->width,
+                            .activation = config->activation,
+                            .components = is_mixture ? config->components : 1,
+                            .transforms = is_flow ? config->flow_transforms : 1};
+    assign_columns(&shape, survey, config->method);
+    if (is_mixture || fit->kind == ESTIMATOR_VARYING_COV) {
+        const size_t features = config->correlation_features >= 0 ? (size_t)config->correlation_features
+                                                                  : supported_features(survey, shape);
+        shape.correlation_features = features < shape.width ? features : shape.width;
+    }
+    return shape;
+}

@@ -1,0 +1,57 @@
+/* What a posterior or a ratio needs of a loaded table beyond what a likelihood does. */
+#include "training_method.h"
+
+#include "dawn21/base/memory.h"
+#include "unbounded.h"
+
+#include <string.h>
+
+/* Every rank ends with all[n_all][columns], given its own rows of them. */
+static float *pooled(Ranks ranks, const Part *part, const float *own, size_t columns) {
+    float *all = NEW(float, part->n_all *columns);
+    memcpy(all + part->first * columns, own, part->n * columns * sizeof *all);
+    MPI_Allreduce(MPI_IN_PLACE, all, (int)(part->n_all * columns), MPI_FLOAT, MPI_SUM, ranks.comm);
+    return all;
+}
+
+static bool *prior_marks(const Survey *survey, const Source *source, Role role, size_t count) {
+    bool *from_prior = NEW(bool, count);
+    for (size_t row = 0, i = 0; row < survey->n_rows; row++)
+        if (survey->roles[row] == role) from_prior[i++] = source_row_from_prior(source, row);
+    return from_prior;
+}
+
+/* Turns u into v, and gives the log of the prior's density of each v. */
+static void unbind(Part *part, Ranks ranks, const Survey *survey, float *log_prior) {
+    const Unbounded map = unbounded_of(survey);
+    double total = 0;
+    for (size_t i = 0; i < part->n; i++) {
+        float *point = part->theta + i * survey->columns.n_theta;
+        double theta[THETA_MAX], log_density;
+        unbounded_restore(&map, point, theta);
+        prior_log_density(survey->prior, theta, 1, &log_density);
+        const double log_jacobian = unbounded_apply(&map, theta, point);
+        log_prior[i] = log_density - log_jacobian;
+        if (part->from_prior[part->first + i]) total += log_jacobian;
+    }
+    ranks_sum(ranks, &total, 1);
+    part->offset = -total / part->n_all;
+}
+
+void adapt_to_method(TrainingSet *set, Ranks ranks, const Source *source, Role role) {
+    const Survey *survey = set->survey;
+    const Method method = set->share.method;
+    Part *part = role == ROLE_TRAINING ? &set->share.training : &set->share.validation;
+    if (method == METHOD_LIKELIHOOD) return;
+    part->first = survey_count_between(survey, role, 0, set->first_row);
+    part->offset = 0; /* a ratio has no unit */
+    if (method == METHOD_POSTERIOR) {
+        float *log_prior = NEW(float, part->n);
+        part->from_prior = prior_marks(survey, source, role, part->n_all);
+        unbind(part, ranks, survey, log_prior);
+        part->log_prior = pooled(ranks, part, log_prior, 1);
+        free(log_prior);
+    }
+    if (needs_line_ups(survey, method))
+        part->all_theta = pooled(ranks, part, part->theta, set->share.n_theta);
+}
