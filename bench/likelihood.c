@@ -1,4 +1,4 @@
-/* Serves a model's log-likelihood through a pipe, so that another sampler can explore the very same function.
+/* Serves a model's log(likelihood x prior) through a pipe, so that another sampler can explore the same one.
  * Usage: likelihood MODEL.h5 OBSERVATION.csv
  * A request is a 64-bit count and that many points, as doubles. The reply is a double for each. */
 #include "dawn21/base/memory.h"
@@ -10,9 +10,11 @@
 static void serve(Model *model, const double *observation) {
     const size_t dim = model_columns(model)->n_theta;
     for (uint64_t n; fread(&n, sizeof n, 1, stdin) == 1;) {
-        double *theta = NEW(double, n *(dim + 1)), *log_like = theta + n * dim;
+        double *theta = NEW(double, n *(dim + 2)), *log_like = theta + n * dim, *log_prior = log_like + n;
         if (fread(theta, sizeof(double) * dim, n, stdin) == n) {
             model_log_likelihood(model, theta, n, observation, 1, log_like);
+            prior_log_density(model_prior(model), theta, n, log_prior);
+            for (size_t i = 0; i < n; i++) log_like[i] += log_prior[i];
             fwrite(log_like, sizeof(double), n, stdout);
             fflush(stdout);
         }

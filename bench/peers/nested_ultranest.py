@@ -1,9 +1,9 @@
-"""UltraNest with 400 live points and a vectorised likelihood, under a flat prior from -1 to 1.
+"""UltraNest with 400 live points and a vectorised likelihood. It prints a line of JSON for each observation.
 
-Usage: nested_ultranest.py TABLE.h5 EPOCHS SERVER MODEL.h5 OBSERVATION.csv...
-Each observation is sampled twice. `pytorch` is the run to time: the mixture in PyTorch, trained here on the
-table. `same` explores dawn21's own model, which the program SERVER evaluates, so its results must agree.
-It prints a line of JSON for each observation.
+Usage: nested_ultranest.py pytorch TABLE.h5 EPOCHS OBSERVATION.csv...
+    The paper's mixture in PyTorch, trained here on the table, under a flat prior from -1 to 1.
+or:    nested_ultranest.py served SERVER MODEL.h5 OBSERVATION.csv...
+    A model of dawn21's, which the program SERVER evaluates. The seconds are then UltraNest's alone.
 """
 
 import json
@@ -24,14 +24,16 @@ LogLikelihood = Callable[[np.ndarray], np.ndarray]
 BATCH = 256
 
 
-def nested_run(log_likelihood: LogLikelihood, parameters: int) -> dict[str, object]:
+def nested_run(log_likelihood: LogLikelihood, low: np.ndarray, high: np.ndarray) -> str:
     start = time.process_time()
-    names = list(map(str, range(parameters)))
-    sampler = ReactiveNestedSampler(names, log_likelihood, lambda cube: 2 * cube - 1, vectorized=True)
+    names = list(map(str, range(len(low))))
+    sampler = ReactiveNestedSampler(
+        names, log_likelihood, lambda cube: low + (high - low) * cube, vectorized=True
+    )
     result = sampler.run(min_num_live_points=400, viz_callback=False, show_status=False)
     seconds = time.process_time() - start
     figures = {key: float(result[key]) for key in ("ncall", "ess", "logz", "logzerr")}
-    return figures | {"seconds": seconds, "samples": result["samples"].tolist()}
+    return json.dumps(figures | {"seconds": seconds, "samples": result["samples"].tolist()})
 
 
 def trained_mixture(theta: torch.Tensor, x: torch.Tensor, epochs: int) -> Mixture:
@@ -50,32 +52,38 @@ def ask_network(network: Mixture, x: torch.Tensor, points: np.ndarray) -> np.nda
     return np.concatenate([network(piece, x.expand(len(piece), -1)) for piece in pieces], dtype=float)
 
 
-def ask_server(server: subprocess.Popen[bytes], points: np.ndarray) -> np.ndarray:
+def ask_server(server: subprocess.Popen[bytes], log_volume: float, points: np.ndarray) -> np.ndarray:
+    """The likelihood times the prior, over the flat prior that UltraNest takes."""
     assert server.stdin and server.stdout
     server.stdin.write(np.uint64(len(points)).tobytes() + points.tobytes())
     server.stdin.flush()
-    return np.frombuffer(server.stdout.read(8 * len(points))).copy()
+    return np.frombuffer(server.stdout.read(8 * len(points))) + log_volume
 
 
-def main(table: str, epochs: str, program: str, model: str, *observations: str) -> None:
+def in_pytorch(table: str, epochs: str, *observations: str) -> None:
+    with h5py.File(table) as rows:
+        theta, x = torch.tensor(rows["theta"][:]), torch.tensor(rows["data"][:])
+    centre, spread, edge = x.mean(0), x.std(0), np.ones(theta.shape[1])
+    network = trained_mixture(theta, (x - centre) / spread, int(epochs))
+    for path in observations:
+        observed = (torch.tensor(np.loadtxt(path, "f4", delimiter=",")) - centre) / spread
+        print(nested_run(partial(ask_network, network, observed), -edge, edge))
+
+
+def served(program: str, model: str, *observations: str) -> None:
+    with h5py.File(model) as file:
+        low, high = file["prior/low"][:], file["prior/high"][:]
+    for path in observations:
+        with subprocess.Popen(
+            [program, model, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as server:
+            print(nested_run(partial(ask_server, server, np.log(high - low).sum()), low, high))
+
+
+if __name__ == "__main__":
     logging.getLogger("ultranest").addHandler(logging.NullHandler())
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(1)
     np.random.seed(1)
-    with h5py.File(table) as rows:
-        theta, x = torch.tensor(rows["theta"][:]), torch.tensor(rows["data"][:])
-    centre, spread = x.mean(0), x.std(0)
-    network = trained_mixture(theta, (x - centre) / spread, int(epochs))
-    for path in observations:
-        observed = (torch.tensor(np.loadtxt(path, "f4", delimiter=",")) - centre) / spread
-        timed = nested_run(partial(ask_network, network, observed), theta.shape[1])
-        with subprocess.Popen(
-            [program, model, path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        ) as server:
-            same = nested_run(partial(ask_server, server), theta.shape[1])
-        print(json.dumps({"pytorch": timed, "same": same}))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (in_pytorch if sys.argv[1] == "pytorch" else served)(*sys.argv[2:])
