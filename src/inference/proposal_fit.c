@@ -137,14 +137,16 @@ static double merit(const Component *group) {
  * a group too small. */
 static double find_cut(const Points *points, const Component *whole, double *side) {
     const size_t n = points->n;
+    const double *all = points->weight;
     double *distance = NEW(double, 2 * n), *weight = distance + n, best = -INFINITY;
     Component half = component_create(points->dim);
     half.chart = whole->chart;
     for (size_t plane = 0; plane < 2 * points->dim - 1; plane++) {
         plane_distances(points, whole, plane, distance);
         double score = 0;
-        for (int above = 0; above < 2; above++) {
-            for (size_t i = 0; i < n; i++) weight[i] = (distance[i] > 0) == above ? points->weight[i] : 0;
+        for (int sign = -1; sign <= 1; sign += 2) {
+#pragma omp simd
+            for (size_t i = 0; i < n; i++) weight[i] = (sign * distance[i] > 0) * all[i];
             score += fit_component(points, weight, &half) ? merit(&half) : -INFINITY;
         }
         if (score <= best) continue;
