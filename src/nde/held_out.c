@@ -6,22 +6,6 @@
 
 #include <string.h>
 
-static int compare_checksums(const void *a, const void *b) {
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
-/* Spare rows count as used, so that all models of a learning curve are tested on the same rows. */
-static uint64_t *sorted_used_checksums(const Survey *survey, size_t *count) {
-    uint64_t *used = NEW(uint64_t, survey->n_rows);
-    *count = 0;
-    for (size_t row = 0; row < survey->n_rows; row++)
-        if (survey->checksums[row] && survey->roles[row] != ROLE_TEST)
-            used[(*count)++] = survey->checksums[row];
-    qsort(used, *count, sizeof *used, compare_checksums);
-    return used;
-}
-
 /* A column that has no name of its own, on either side, matches by position. */
 static bool check_columns(const Columns *ours, const Source *source, Error *err) {
     const Columns *theirs = source_columns(source);
@@ -44,8 +28,10 @@ static bool check_columns(const Columns *ours, const Source *source, Error *err)
 static bool find_held_out(const Survey *survey, Source *source, size_t limit, size_t *found, size_t *n_found,
                           Error *err) {
     const Columns *columns = &survey->columns;
-    size_t n_used, *rows = NEW(size_t, source_chunk(source));
-    uint64_t *used = sorted_used_checksums(survey, &n_used);
+    size_t *rows = NEW(size_t, source_chunk(source));
+    /* Spare rows count as used, so that all models of a learning curve are tested on the same rows. */
+    const Checksums used =
+        survey_checksums(survey, 1 << ROLE_TRAINING | 1 << ROLE_VALIDATION | 1 << ROLE_SPARE);
     Examples chunk = {0};
     bool ok = true;
     for (size_t row = 0; ok && *n_found < limit && row < source_row_count(source);) {
@@ -56,13 +42,12 @@ static bool find_held_out(const Survey *survey, Source *source, size_t limit, si
         for (size_t i = 0; ok && i < chunk.n && *n_found < limit; i++) {
             const uint64_t checksum =
                 row_checksum(columns, chunk.theta + i * columns->n_theta, chunk.data + i * columns->n_data);
-            if (examples_first_gap(&chunk, columns, i) < 0 &&
-                !bsearch(&checksum, used, n_used, sizeof *used, compare_checksums))
+            if (examples_first_gap(&chunk, columns, i) < 0 && !checksums_hold(used, checksum))
                 found[(*n_found)++] = chunk.rows[i];
         }
     }
     examples_free(&chunk);
-    free(used);
+    free(used.sorted);
     free(rows);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "dawn21/nde/source.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/output.h"
 #include "dawn21/base/table.h"
 #include "dawn21/store/rows.h"
 
@@ -76,6 +77,10 @@ static bool read_marks(const Source *source, const char *name, ValueType type, v
 }
 
 static bool open_file(Source *source, const char *path, Error *err) {
+    if (file_exists(path) && strcasestr(path, ".csv") && !datafile_is_hdf5(path))
+        return FAIL(err, ERROR_INPUT,
+                    "%s: is not an HDF5 file; a table in CSV is two files, the parameters and then the data",
+                    path);
     DataFile *file = source->file = datafile_open(path, err);
     if (!file) return false;
     size_t rows[PARTS], columns[PARTS];

@@ -3,6 +3,7 @@
 
 #include "dawn21/base/memory.h"
 
+#include <float.h>
 #include <string.h>
 
 Role role_of_row(size_t row) {
@@ -18,13 +19,14 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 29;
 }
 
+/* Rounds to the digits of a float but keeps the range of a double, which a luminosity in erg/s needs. */
 static uint64_t mix_values(uint64_t hash, const double *values, size_t n) {
+    enum { DROPPED = DBL_MANT_DIG - FLT_MANT_DIG };
     for (size_t j = 0; j < n; j++) {
-        const union {
-            float value;
-            uint32_t bits;
-        } rounded = {values[j]};
-        hash = mix(hash, rounded.bits);
+        uint64_t bits;
+        memcpy(&bits, &values[j], sizeof bits);
+        const uint64_t half = (1 << (DROPPED - 1)) - 1 + (bits >> DROPPED & 1); /* ties go to even */
+        hash = mix(hash, (bits + half) >> DROPPED);
     }
     return hash;
 }
@@ -72,6 +74,24 @@ uint64_t survey_fingerprint(const Survey *survey) {
     for (size_t row = 0; row < survey->n_rows; row++)
         if (survey->checksums[row]) hash = mix(mix(hash, row), survey->checksums[row]);
     return hash;
+}
+
+static int compare_checksums(const void *a, const void *b) {
+    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+Checksums survey_checksums(const Survey *survey, unsigned roles) {
+    Checksums chosen = {.sorted = NEW(uint64_t, survey->n_rows)};
+    for (size_t row = 0; row < survey->n_rows; row++)
+        if (survey->roles[row] < ROLES && roles >> survey->roles[row] & 1)
+            chosen.sorted[chosen.n++] = survey->checksums[row];
+    qsort(chosen.sorted, chosen.n, sizeof(uint64_t), compare_checksums);
+    return chosen;
+}
+
+bool checksums_hold(Checksums checksums, uint64_t checksum) {
+    return bsearch(&checksum, checksums.sorted, checksums.n, sizeof checksum, compare_checksums);
 }
 
 bool survey_has_enough(const Survey *survey, const char *path, Error *err) {

@@ -2,6 +2,7 @@
 #include "dawn21/nde/training_set.h"
 
 #include "dawn21/base/memory.h"
+#include "screening.h"
 
 #include <math.h>
 #include <string.h>
@@ -128,9 +129,15 @@ bool training_set_plan(TrainingSet *set, Ranks ranks, Source *source, const Trai
     if (ok)
         transforms_fit(sample.theta, columns->n_theta, sample.data, columns->n_data, sample.n,
                        config->compress, &survey->of_theta, &survey->of_data);
+    ok = ok && check_columns(survey, source, err);
+    if (ok && config->method == METHOD_LIKELIHOOD) {
+        ok = ranks_agree(ranks, !is_root(ranks) || refuse_dependent_columns(survey, source, &sample, err),
+                         err);
+        if (ok && is_root(ranks)) warn_of_repeated_values(survey, source, &sample);
+    }
     examples_free(&sample);
     free(training);
-    return ok && check_columns(survey, source, err);
+    return ok;
 }
 
 static void part_free(Part *part) {

@@ -131,11 +131,25 @@ static double best_knee(const Sample *sample, bool one_sign) {
     return best;
 }
 
+/* Narrows sorted[*first, *end) by a fill value at either end, however many rows hold it. */
+static void pass_over_fill_values(const double *sorted, size_t *first, size_t *end) {
+    static const double FAR = 100; /* times the range of all other values */
+    size_t above = *first, below = *end;
+    while (above < *end && sorted[above] == sorted[*first]) above++;
+    while (below > above && sorted[below - 1] == sorted[*end - 1]) below--;
+    if (below - above < (*end - *first) / 2 || sorted[above] == sorted[below - 1]) return;
+    const double reach = FAR * (sorted[below - 1] - sorted[above]);
+    if (sorted[*first] < sorted[above] - reach) *first = above;
+    if (sorted[*end - 1] > sorted[below - 1] + reach) *end = below;
+}
+
 static Scaling fit_column(const Sample *sample, bool may_compress) {
     const size_t n = sample->n, tail = ceil(TAIL * n);
+    size_t first = 0, end = n;
     memcpy(sample->scratch, sample->x, n * sizeof(double));
-    const double low = gsl_stats_select(sample->scratch, 1, n, tail);
-    const double high = gsl_stats_select(sample->scratch, 1, n, n - 1 - tail);
+    gsl_sort(sample->scratch, 1, n);
+    pass_over_fill_values(sample->scratch, &first, &end);
+    const double low = sample->scratch[first + tail], high = sample->scratch[end - 1 - tail];
     if (high - low <= 1e-13 * fabs(high)) return (Scaling){.centre = low};
     for (size_t i = 0; i < n; i++) sample->x[i] = fmin(fmax(sample->x[i], low), high);
     const double knee = may_compress ? best_knee(sample, low >= 0 || high <= 0) : 0;

@@ -46,6 +46,14 @@ def test_a_rare_bright_corner_is_kept_and_a_fill_value_is_not(tmp_path):
     assert np.flatnonzero(read(tmp_path / "m.h5", "rows/role") == WILD).tolist() == [77]
 
 
+def test_a_fill_value_in_many_rows_does_not_set_the_scale(tmp_path):
+    theta, data, _ = simulate(780)
+    data[::10, 1], data[5::10, 1] = 1e30, -9999
+    done = train(save(tmp_path / "table.h5", theta, data), tmp_path / "m.h5", max_epochs=1)
+    assert np.flatnonzero(read(tmp_path / "m.h5", "rows/role") == WILD).tolist() == list(range(0, 780, 5))
+    assert "data_2 is exactly -9999 in many rows" in done.stderr
+
+
 def test_a_constant_column_is_named_and_changes_nothing(tmp_path):
     theta, data, _ = simulate(300)
     train(save(tmp_path / "table.h5", theta, data), tmp_path / "plain.h5", max_epochs=2)
@@ -71,6 +79,9 @@ FAULTS = {
     "parameter theta_2 is constant": lambda theta, data: (theta * [1, 0], data),
     "every column of the data is constant": lambda theta, data: (theta, 0 * data),
     "column data_4: is NaN": lambda theta, data: (theta, data * [1, 1, 1, np.nan]),
+    "data_5 is a copy or a linear": lambda theta, data: (theta, np.c_[data, 3 + data.sum(1)].astype("f4")),
+    "data_1 is a copy or a linear": lambda theta, data: (theta, np.c_[theta[:, 1], data]),
+    "the table holds twice": lambda theta, data: (np.tile(theta, (2, 1)), np.tile(data, (2, 1))),
     "there must be 1 to 10000": lambda theta, data: (theta[:2], np.zeros((2, 10001))),
 }
 

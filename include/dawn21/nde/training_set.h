@@ -48,6 +48,14 @@ bool survey_has_enough(const Survey *survey, const char *path, Error *err);
 /* Equal for tables with the same usable rows in the same places. */
 uint64_t survey_fingerprint(const Survey *survey);
 
+typedef struct {
+    size_t n;
+    uint64_t *sorted; /* released with free() */
+} Checksums;
+/* Of the rows whose role has its bit, 1 << role, set in `roles`. */
+Checksums survey_checksums(const Survey *survey, unsigned roles);
+bool checksums_hold(Checksums checksums, uint64_t checksum);
+
 /* Whether training scores line-ups (lesson.h). */
 static inline bool needs_line_ups(const Survey *survey, Method method) {
     return method == METHOD_RATIO || (method == METHOD_POSTERIOR && survey->n_aimed > 0);
