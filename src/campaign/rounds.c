@@ -10,7 +10,7 @@
 /* What aimed rows depend on, beyond what every row does. */
 #define AIM_KEYS                                                                                             \
     "infer.observation astro. train. -train.checkpoint_seconds infer.live_points campaign.tempering "        \
-    "campaign.aiming_ensemble"
+    "campaign.aiming"
 
 enum { FIRST_ROUND_MIN = 30 }; /* rows: the fewest that train accepts */
 

@@ -5,7 +5,7 @@
 
 #include "dawn21/base/memory.h"
 #include "dawn21/inference/observation.h"
-#include "dawn21/nde/estimator.h"
+#include "dawn21/nde/fit.h"
 #include "dawn21/parallel/stop.h"
 
 #include <string.h>
@@ -85,8 +85,7 @@ static bool check_ahead(const Invocation *call, Error *err) {
     bool chosen[ESTIMATOR_KINDS];
     double *data = NEW(double, simulator->n_data);
     const bool ok =
-        rounds_check(&call->job->campaign, err) &&
-        estimators_choose(call->job->train.estimator, chosen, err) &&
+        rounds_check_job(call->job, err) && fit_choose(&call->job->train, chosen, err) &&
         (!*observation || !is_root(call->ranks) ||
          observation_read(observation, simulator->n_data, (const Name *)simulator->data_names, data, err));
     free(data);

@@ -7,6 +7,7 @@
 #include "dawn21/base/memory.h"
 #include "dawn21/inference/observation.h"
 #include "dawn21/inference/sampler.h"
+#include "dawn21/nde/fit.h"
 #include "dawn21/parallel/stop.h"
 
 #include <string.h>
@@ -84,10 +85,32 @@ static bool draw_from_model(const Errand *errand, const Invocation *call, double
     return ok;
 }
 
+/* Applies campaign.aiming to [train]. */
+static bool settle_aiming(Job *job, Error *err) {
+    option_text words;
+    memcpy(words, job->campaign.aiming, sizeof words);
+    char *rest = words;
+    for (char *value; (value = strtok_r(rest, " \t", &rest));) {
+        Name key;
+        snprintf(key, sizeof key, "train.%s", strsep(&value, "="));
+        if (!value)
+            return FAIL(err, ERROR_INPUT, "campaign.aiming: %s has no value; write KEY=VALUE, with no spaces",
+                        key);
+        if (!settings_assign(&job->settings, key, value, err)) return FAIL_IN(err, "campaign.aiming");
+    }
+    bool chosen[ESTIMATOR_KINDS];
+    return fit_choose(&job->train, chosen, err) || FAIL_IN(err, "campaign.aiming");
+}
+
+bool rounds_check_job(const Job *job, Error *err) {
+    Job *aiming = job_copy(job);
+    const bool ok = rounds_check(&job->campaign, err) && settle_aiming(aiming, err);
+    free(aiming);
+    return ok;
+}
+
 /* The model only serves to aim, so one left by other settings or other rows is replaced unasked. */
 static bool train_to_aim(Invocation *call, const char *database, const char *model, Error *err) {
-    const int members = call->job->campaign.aiming_ensemble;
-    if (members) call->job->train.ensemble = members;
     call->overwrite = false;
     if (call_command(call, &train_command, database, NULL, model, err)) return true;
     call->overwrite = true;
@@ -103,7 +126,8 @@ static bool aim(void *context, size_t task, void *theta, Error *err) {
     call.job = job_copy(call.job);
     call.inputs = (const char *[]){model};
     call.n_inputs = 1;
-    const bool ok = train_to_aim(&call, errand->folder->database, model, err) &&
+    const bool ok = settle_aiming(call.job, err) &&
+                    train_to_aim(&call, errand->folder->database, model, err) &&
                     draw_from_model(errand, &call, theta, err);
     free(call.job);
     return ok || FAIL_IN(err, "aiming round %zu", errand->round + 1);

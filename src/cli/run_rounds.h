@@ -1,4 +1,4 @@
-/* run_rounds.h: the first stages of `run` when campaign.rounds is over 1. All are collective.
+/* run_rounds.h: the first stages of `run` when campaign.rounds is over 1.
  *
  * Between rounds, a model learns from all the rows so far, and the next rows are drawn from its posterior
  * (Papamakarios, Sterratt & Murray 2019). One rank does that while the others sleep: sums over ranks differ
@@ -8,7 +8,10 @@
 #include "command.h"
 #include "run_folder.h"
 
-/* Fills the database, or finishes it. With dry_run it prints the cost, and the folder may be NULL. */
+/* Not collective. Refuses settings on which a later round would fail. */
+bool rounds_check_job(const Job *job, Error *err);
+
+/* Collective. Fills the database. With dry_run it prints the cost, and the folder may be NULL. */
 bool rounds_simulate(const Invocation *call, const RunFolder *folder, Error *err);
-/* The model of all the rounds. */
+/* Collective. The model of all the rounds. */
 bool rounds_train(const Invocation *call, const RunFolder *folder, Error *err);

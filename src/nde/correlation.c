@@ -56,10 +56,13 @@ static void create_strips(Correlation *c, size_t *n_weights) {
     }
 }
 
-Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, size_t *n_weights) {
+Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, bool damped,
+                                size_t *n_weights) {
     Correlation *c = NEW(Correlation, 1);
-    *c = (Correlation){
-        .n_data = n_data, .components = components, .n_features = n_features, .damping = 1.0 / n_data};
+    *c = (Correlation){.n_data = n_data,
+                       .components = components,
+                       .n_features = n_features,
+                       .damping = damped ? 1.0 / n_data : 1};
 
     size_t *reach = NEW(size_t, n_data);
     for (size_t i = 0; i < n_data; i++) reach[i] = 1 + i;

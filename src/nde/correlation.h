@@ -9,7 +9,8 @@
 
 typedef struct Correlation Correlation;
 
-Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, size_t *n_weights);
+Correlation *correlation_create(size_t n_data, size_t components, size_t n_features, bool damped,
+                                size_t *n_weights);
 void correlation_free(Correlation *correlation);
 /* Sets C, in `w`, from a matrix[n_data][n_data]. */
 void correlation_set_constant(const Correlation *correlation, const double *matrix, float *w);

@@ -42,7 +42,8 @@ EstimatorShape fit_shape(const Fit *fit) {
                             .width = config->width,
                             .activation = config->activation,
                             .components = is_mixture ? config->components : 1,
-                            .transforms = is_flow ? config->flow_transforms : 1};
+                            .transforms = is_flow ? config->flow_transforms : 1,
+                            .sparse = config->sparsity > 0};
     assign_columns(&shape, survey, config->method);
     if (is_mixture || fit->kind == ESTIMATOR_VARYING_COV) {
         const size_t features = config->correlation_features >= 0 ? (size_t)config->correlation_features

@@ -42,9 +42,10 @@ static void *create(EstimatorShape shape, size_t *n_weights) {
     g->head = dense_create(1 + shape.width, n_outputs, NULL, n_weights);
     g->outputs = NEW(Lanes, n_outputs);
     if (shape.kind == ESTIMATOR_FIXED_COV)
-        g->correlation = correlation_create(n_data, 1, 0, &g->n_fixed_weights);
+        g->correlation = correlation_create(n_data, 1, 0, false, &g->n_fixed_weights);
     else if (shape.kind == ESTIMATOR_VARYING_COV || shape.kind == ESTIMATOR_MIXTURE)
-        g->correlation = correlation_create(n_data, components, shape.correlation_features, n_weights);
+        g->correlation =
+            correlation_create(n_data, components, shape.correlation_features, !shape.sparse, n_weights);
     g->components = NEW(Component, components);
     for (size_t k = 0; k < components; k++) create_component(&g->components[k], n_data);
     g->fixed_gain = NEW(float, n_data);

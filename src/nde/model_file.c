@@ -51,7 +51,8 @@ static bool transfer_shape(Transfer t, EstimatorShape *shape) {
            number(t, "activation", VALUE_INT32, &shape->activation) &&
            number(t, "components", VALUE_UINT64, &shape->components) &&
            number(t, "transforms", VALUE_UINT64, &shape->transforms) &&
-           number(t, "correlation_features", VALUE_UINT64, &shape->correlation_features);
+           number(t, "correlation_features", VALUE_UINT64, &shape->correlation_features) &&
+           number(t, "sparse", VALUE_BYTE, &shape->sparse);
 }
 
 static bool transfer_history(Transfer t, const char *group, Epoch *history, size_t epochs) {

@@ -92,10 +92,11 @@ static void descend(Trainer *t) {
     const Adam adam = {t->n_weights, t->momentum, t->variance, VARIANCE_MEMORY, EPSILON};
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
-    const double penalty = t->config->weight_penalty / t->share->training.n_all;
+    const double penalty = t->config->weight_penalty / t->share->training.n_all,
+                 sparsity = t->config->sparsity / t->share->training.n_all;
     const double rows =
         (double)t->share->training.n_all / t->share->tallest_pile; /* of a batch, on average */
-    adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / rows}, t->gradient, t->weights);
+    adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / rows, sparsity}, t->gradient, t->weights);
 }
 
 /* A running mean whose memory grows with the course. It averages out the noise of the batches. */
@@ -164,6 +165,15 @@ static bool has_diverged(const Trainer *t, Epoch epoch) {
            (epoch.training_loss > far_worse && epoch.validation_loss > far_worse);
 }
 
+/* A course that uses up train.max_steps ends on a low rate, as one that stops by itself does. */
+static void keep_to_budget(Trainer *t) {
+    if (t->config->max_steps == 0) return;
+    Course *course = &t->course;
+    const double left = 1 - (double)course->steps / t->config->max_steps;
+    course->learning_rate = fmin(course->learning_rate, 2 * left * t->config->learning_rate);
+    course->converged |= left <= 0;
+}
+
 static void end_epoch(Trainer *t) {
     Course *course = &t->course;
     const Epoch epoch = {course->loss_so_far / t->share->training.n_all + t->share->training.offset,
@@ -192,6 +202,7 @@ static void end_epoch(Trainer *t) {
         course->learning_rate *= RATE_FACTOR;
         return_to_best(t);
     }
+    keep_to_budget(t);
     course->finished = course->converged || course->divergences > MOST_DIVERGENCES ||
                        course->epochs == (size_t)t->config->max_epochs;
 }

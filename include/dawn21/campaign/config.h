@@ -18,8 +18,8 @@ enum { ROUNDS_MAX = 100 };
       "over 1, run shares the samples out over rounds, and aims all but the first at the observation")       \
     X(real, tempering, "0.5", 0.01, 1, "",                                                                   \
       "a round is drawn from the prior times this power of the likelihood")                                  \
-    X(integer, aiming_ensemble, "0", 0, 64, "",                                                              \
-      "stands in for train.ensemble between rounds, unless it is 0")                                         \
+    X(text, aiming, "", 0, 0, "",                                                                            \
+      "train settings that differ between rounds, as in: ensemble=1 max_steps=20000")                        \
     X(integer, ranks_per_simulation, "1", 1, 2048, "", "ranks that share one box")                           \
     X(flag, modes, "yes", 0, 0, "",                                                                          \
       "keep each row's noiseless modes, so that observe can try other telescopes")                           \

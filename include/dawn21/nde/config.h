@@ -30,11 +30,15 @@ typedef enum { METHOD_LIKELIHOOD, METHOD_POSTERIOR, METHOD_RATIO } Method;
     X(integer, batch, "100", 1, 1e6, "rows", "the batch of all ranks together")                              \
     X(real, learning_rate, "0.003", 1e-8, 1e3, "", "Adam's, at the start")                                   \
     X(real, weight_penalty, "50", 0, 1e6, "", "the inverse variance of a Gaussian prior on each weight")     \
+    X(real, sparsity, "0", 0, 100, "",                                                                       \
+      "of a further prior that draws needless weights to zero; at 1 it is flat in their logarithm")          \
     X(real, averaging, "0.1", 0, 1, "",                                                                      \
       "the latest share of the steps over which weights are averaged; 0 is none")                            \
     X(integer, patience, "0", 0, 1e6, "epochs",                                                              \
       "without progress before the rate falls, and at last training ends; 0 is automatic")                   \
     X(integer, max_epochs, "5000", 1, EPOCHS_MAX, "", "a cap beside early stopping")                         \
+    X(integer, max_steps, "0", 0, 1e9, "batches",                                                            \
+      "a budget, in whose second half the rate falls to zero; 0 is none")                                    \
     X(real, checkpoint_seconds, "60", 0, 1e6, "s", "between checkpoints")
 typedef struct {
     TRAIN_OPTIONS(OPTION_FIELD)

@@ -42,6 +42,7 @@ typedef struct {
     size_t components;           /* of a mixture */
     size_t transforms;           /* of a flow */
     size_t correlation_features; /* how many of the last layer's units the correlations depend on */
+    bool sparse;                 /* a sparse prior restrains their weights, which then need no damping */
 } EstimatorShape;
 
 typedef struct Estimator Estimator;

@@ -20,7 +20,7 @@ typedef struct {             /* plain bytes, so that a checkpoint can hold it */
     uint64_t progress_epoch; /* of the last real gain, or change of rate */
     uint64_t warming_from;   /* the step at which Adam last started afresh */
     uint64_t reductions, divergences, finished;
-    uint64_t converged; /* it finished because the validation loss had stopped falling */
+    uint64_t converged; /* it finished because the validation loss had stopped falling, or at max_steps */
     double learning_rate, loss_so_far;
     double usual_gradient; /* a running mean of its length; 0 at first */
     double starting_loss, best_loss, loss_at_progress, loss_at_reduction; /* on the validation rows */
