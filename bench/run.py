@@ -15,7 +15,7 @@ from peer_environments import peer_python
 
 HEADLINE = ["lightcone", "train", "posterior"]
 PEER_OF = {"lightcone": "fast", "agreement": "fast", "lightcone_v4": "fast4"} | dict.fromkeys(
-    ["train", "posterior", "posterior_spectra", "c2st"], "nde"
+    ["train", "train_loss", "posterior", "posterior_spectra", "c2st"], "nde"
 )
 
 

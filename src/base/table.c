@@ -84,17 +84,19 @@ bool table_commit(TableFile *file, bool ok, bool overwrite, Error *err) {
     return output_end(&file->output, ok, err);
 }
 
+void table_write_text(FILE *out, const char *text, char after) {
+    char cell[1024];
+    const bool looks_like_formula = *text && strchr("=+-@\t\r", *text);
+    snprintf(cell, sizeof cell, "%s%s", looks_like_formula ? "'" : "", text);
+    if (strpbrk(cell, ",;\"\t\r\n"))
+        csv_fwrite(out, cell, strlen(cell));
+    else
+        fputs(cell, out);
+    fputc(after, out);
+}
+
 void table_write_names(FILE *out, const char *const *names, size_t columns) {
-    for (size_t j = 0; j < columns; j++) {
-        char text[1024];
-        const bool looks_like_formula = *names[j] && strchr("=+-@\t\r", *names[j]);
-        snprintf(text, sizeof text, "%s%s", looks_like_formula ? "'" : "", names[j]);
-        if (strpbrk(text, ",;\"\t\r\n"))
-            csv_fwrite(out, text, strlen(text));
-        else
-            fputs(text, out);
-        fputc(j + 1 < columns ? ',' : '\n', out);
-    }
+    for (size_t j = 0; j < columns; j++) table_write_text(out, names[j], j + 1 < columns ? ',' : '\n');
 }
 
 void table_write_row(FILE *out, const double *values, size_t columns, char separator) {

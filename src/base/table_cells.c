@@ -2,6 +2,7 @@
 
 #include "dawn21/base/memory.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,11 +18,18 @@ void line_destroy(Line *line) {
     free(line->storage);
 }
 
+bool starts_with_spreadsheet_error(const char *text) {
+    if (*text != '#') return false;
+    char word[16];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(text, ",; \t"), text);
+    return fnmatch("#@(N/[A-Z]|NV|+([A-Z/0])[?!])", word, FNM_EXTMATCH) == 0;
+}
+
 static bool is_gap(const char *text) {
-    static const char *const gaps[] = {"", "NA", "N/A", "#N/A", "null", "None"};
+    static const char *const gaps[] = {"", "NA", "N/A", "null", "None"};
     for (size_t i = 0; i < COUNT_OF(gaps); i++)
         if (strcasecmp(text, gaps[i]) == 0) return true;
-    return false;
+    return starts_with_spreadsheet_error(text);
 }
 
 static Cell read_cell(char *text, bool decimal_comma) {

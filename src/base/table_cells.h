@@ -28,3 +28,6 @@ void line_destroy(Line *line);
 /* A space as the separator stands for any run of spaces and tabs. Unless the separator is a comma, a comma
  * in a number is read as its decimal mark. */
 void line_split(Line *line, const char *text, char separator);
+
+/* Such as #N/A, #NV, #DIV/0! or #NAME?, which stands for a missing value and starts no comment. */
+bool starts_with_spreadsheet_error(const char *text);

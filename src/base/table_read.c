@@ -34,7 +34,7 @@ static bool find_lines(Reader *reader, Error *err) {
     for (size_t number = 1; text; number++) {
         char *line = text_cut_line(&text);
         line += strspn(line, " ");
-        const bool is_comment = line[0] == '#' && strncmp(line, "#N/A", 4) != 0;
+        const bool is_comment = line[0] == '#' && !starts_with_spreadsheet_error(line);
         char *remark = is_comment ? NULL : strstr(line, " # ");
         if (remark) *remark = '\0';
         if (!line[strspn(line, " \t,;\"#-=_`")]) continue; /* empty, or a rule */

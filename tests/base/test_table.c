@@ -74,6 +74,19 @@ TEST(a_gap_between_tabs_keeps_its_row_and_column) {
     table_free(&table);
 }
 
+TEST(a_spreadsheet_error_is_a_gap_and_not_a_comment) {
+    Table table;
+    Error err;
+    const char *text = "#A,B\n1,2\n#DIV/0!,3\n#NOTE 7,8\n#N/A,4\n5,#NAME?\n";
+    assert_ok(read_text(text, TABLE_GAPS, &table, &err), err);
+    assert_int_equal(table.rows, 4);
+    assert_true(isnan(table_at(&table, 1, 0)) && table_at(&table, 1, 1) == 3 &&
+                isnan(table_at(&table, 3, 1)));
+    table_free(&table);
+    assert_false(read_text(text, TABLE_FINITE, &table, &err));
+    assert_non_null(strstr(err.text, "line 3"));
+}
+
 TEST(random_text_is_refused_or_gives_finite_numbers) {
     static const char *const pieces[] = {"1",  "2.5", "-",  "e",  "a",  ",", ",", ";", " ",
                                          "\t", "\n",  "\n", "\r", "\"", "#", "(", ")", "nan"};
@@ -104,5 +117,6 @@ TEST(a_name_is_never_written_as_a_formula) {
 RUN_TESTS(cmocka_unit_test(every_way_to_save_a_table_gives_the_same_numbers),
           cmocka_unit_test(a_doubtful_table_is_refused_with_its_cause),
           cmocka_unit_test(a_gap_between_tabs_keeps_its_row_and_column),
+          cmocka_unit_test(a_spreadsheet_error_is_a_gap_and_not_a_comment),
           cmocka_unit_test(random_text_is_refused_or_gives_finite_numbers),
           cmocka_unit_test(a_name_is_never_written_as_a_formula))

@@ -54,3 +54,5 @@ bool table_commit(TableFile *file, bool ok, bool overwrite, Error *err);
  * A name that a spreadsheet would run as a formula is marked as text. Numbers get ten digits. */
 void table_write_names(FILE *out, const char *const *names, size_t columns);
 void table_write_row(FILE *out, const double *values, size_t columns, char separator);
+/* One cell, written as a name is, and then a separator or a newline. */
+void table_write_text(FILE *out, const char *text, char after);
