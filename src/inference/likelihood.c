@@ -9,8 +9,17 @@ static bool ask_model(const Likelihood *self, size_t n, const double *theta, dou
     return true;
 }
 
+static void draw_from_model(const Likelihood *self, size_t n, Rng *rng, double *theta) {
+    model_sample_posterior(self->context, self->observation, n, rng, theta);
+}
+
 Likelihood learned_likelihood(Model *model) {
-    return (Likelihood){.evaluate = ask_model, .context = model};
+    const Method method = model_method(model);
+    return (Likelihood){.evaluate = ask_model,
+                        .context = model,
+                        .relative = method != METHOD_LIKELIHOOD,
+                        .draw = method == METHOD_POSTERIOR ? draw_from_model : NULL,
+                        .prior_of_draws = model_prior(model)};
 }
 
 static bool ask_formula(const Likelihood *self, size_t n, const double *theta, double *log_like, Error *err) {
