@@ -33,9 +33,7 @@ static bool prepare(Inference *inference, Error *err) {
 
 static SamplerPlan plan_of(const Job *job) {
     const InferConfig *config = &job->infer;
-    const size_t limit =
-        config->max_evaluations ? (size_t)config->max_evaluations : 3000000 + 20 * (size_t)config->samples;
-    return (SamplerPlan){config->samples, config->live_points, limit, job->campaign.seed};
+    return (SamplerPlan){config->samples, config->live_points, config->max_evaluations, job->campaign.seed};
 }
 
 static Classic classic_of(const Inference *inference) {

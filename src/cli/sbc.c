@@ -80,12 +80,16 @@ static bool check_same_cases(Ranks ranks, const Study *study, Error *err) {
 
 static bool check_plan(const Invocation *call, const Study *study, const Sbc *sbc, Error *err) {
     SbcCost cost;
-    if (!sbc_plan(sbc, &cost, err)) return false;
+    if (!sbc_plan(sbc, &cost, err) || !sbc_table_may_replace(sbc->config->table, err)) return false;
     const int unlike = sbc_parameter_unlike_prior(sbc);
     if (unlike >= 0)
         warning("%s: its values of %s are not draws from the prior, so even a perfect likelihood may fail; "
                 "prior.source and prior.ranges can say where they came from",
                 call->inputs[1], sbc->prior->names[unlike]);
+    if (study->named.model && model_is_aimed(study->named.model))
+        warning("%s: was trained on rows aimed at one observation. These cases come from the whole prior, so "
+                "the verdicts say little about that observation's posterior",
+                call->inputs[0]);
     if (call->dry_run)
         report_cost(call,
                     (Cost){study->named.bytes + cost.bytes_per_rank, cost.disk_bytes, cost.core_seconds});
@@ -94,8 +98,10 @@ static bool check_plan(const Invocation *call, const Study *study, const Sbc *sb
 
 static bool report(const Sbc *sbc, Error *err) {
     SbcTally *tally = NEW(SbcTally, 1);
-    const bool ok = sbc_read(sbc, tally, err);
+    const char *table = sbc->config->table;
+    bool ok = sbc_read(sbc, tally, err);
     if (ok) sbc_print(sbc, tally, stdout);
+    ok = ok && (!*table || sbc_write_table(sbc, tally, table, err));
     free(tally);
     return ok;
 }

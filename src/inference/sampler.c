@@ -51,6 +51,7 @@ bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan pla
                       Error *err) {
     *posterior = (Posterior){.n_theta = prior->size};
     if (!sampler_accepts(prior, err)) return false;
+    if (plan.max_evaluations == 0) plan.max_evaluations = 3000000 + 20 * plan.samples;
     Pool pool = {
         .target = {prior, likelihood, .max_evaluations = plan.max_evaluations, .best_log_like = -INFINITY},
         .rng = rng_stream(plan.seed, "sampler", 0),

@@ -1,5 +1,6 @@
 """The sbc command. test_calibration.c holds the checks of the ranks themselves."""
 
+import csv
 import signal
 
 import h5py
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from databases import datasets, rows_done, started, wait_until
 from harness import dawn21, refusal
-from linear import SIGMA, save_table, simulate, trained_model
+from linear import BINS, SIGMA, SLOPES, load_csv, save_csv, save_table, simulate, trained_model
 
 CASES = 150
 
@@ -37,6 +38,44 @@ def test_a_good_model_is_calibrated(unbroken):
     assert verdicts(done) == 3 * ["calibrated"] and done.stderr == ""
     ranks = datasets(path)["ranks"]
     assert ranks.shape == (CASES, 2) and (ranks.min(), ranks.max()) == (0, 100)
+
+
+def test_the_report_as_a_table_replaces_only_an_earlier_one(model, table, unbroken, tmp_path):
+    report = tmp_path / "report.csv"
+    words, keys = ("sbc", model, table, "-o", unbroken[0]), {"sbc.cases": CASES, "sbc.table": report}
+    report.write_text("my notes\n")
+    assert "not an earlier report" in refusal(*words, settings=keys)
+    assert report.read_text() == "my notes\n"
+    report.write_text("parameter,cases,p_value,in_68,in_95,bias,width,verdict\nold\n")
+    dawn21(*words, settings=keys)
+    rows = list(csv.DictReader(report.read_text().splitlines()))
+    assert [row["parameter"] for row in rows] == ["a", "b c", "joint (TARP)"]
+    assert [row["verdict"] for row in rows] == verdicts(unbroken[1])
+    stored = datasets(unbroken[0])
+    for row, ranks in zip(rows, [*stored["ranks"].T, stored["tarp"]], strict=True):
+        assert int(row["cases"]) == CASES
+        assert float(row["in_68"]) == pytest.approx(np.mean(np.abs(ranks - 50) <= 34), abs=0.01)
+
+
+@pytest.mark.parametrize("method", ["posterior", "ratio"])
+def test_models_of_the_other_methods(tmp_path, method):
+    """A posterior model is drawn from directly, so each case takes just its 100 evaluations."""
+    model, marked = tmp_path / "model.h5", save_table(tmp_path / "marked.h5", *simulate(8000, 6))
+    with h5py.File(marked, "a") as file:
+        file["from_prior"] = (np.arange(8000) >= 500).astype("u1")
+    keys = {"train.method": method, "train.layers": 2, "train.width": 32, "train.weight_penalty": 3}
+    dawn21("train", marked, "-o", model, settings=keys)
+    done = dawn21("sbc", model, marked, "-o", tmp_path / "sbc.h5", settings={"sbc.cases": CASES})
+    assert verdicts(done) == 3 * ["calibrated"] and "aimed at one observation" in done.stderr
+    stored = datasets(tmp_path / "sbc.h5")
+    assert stored["row"].min() >= 500 and np.isnan(stored["log_evidence"]).all()
+    assert (stored["evaluations"] == 100).all() == (method == "posterior")
+
+    observation, cut = save_csv(tmp_path / "x.csv", BINS, np.zeros(4)), {"prior.ranges": "theta_1 0 0.5"}
+    done = dawn21("infer", model, observation, "-o", tmp_path / "posterior.csv", settings=cut)
+    assert "log evidence: unknown" in done.stdout
+    half_normal_mean = SIGMA * np.sqrt(2 / np.pi * np.linalg.inv(SLOPES @ SLOPES.T)[0, 0])
+    assert load_csv(tmp_path / "posterior.csv")[:, 0].mean() == pytest.approx(half_normal_mean, rel=0.2)
 
 
 @pytest.mark.parametrize("noise, verdict", [(2 * SIGMA, "too narrow"), (SIGMA / 2, "too wide")])

@@ -23,6 +23,7 @@ OPTION_TABLE(infer_options, InferConfig, INFER_OPTIONS)
 #define SBC_OPTIONS(X)                                                                                       \
     X(integer, cases, "-1", -1, 1e7, "",                                                                     \
       "held-out rows to rank; -1 is all of them, and 0 skips the stage in run")                              \
+    X(text, table, "", 0, 0, "", "a CSV file that also gets the report; it replaces an earlier one")         \
     X(integer, live_points, "128", 50, 1e5, "", "of the nested sampler, in each case")                       \
     X(integer, max_evaluations, "1000000", 1, 1e8, "",                                                       \
       "of the likelihood, before a case is recorded as failed")

@@ -18,8 +18,8 @@ enum { SAMPLER_MAX_PARAMETERS = 64 };
 
 typedef struct {
     size_t samples;
-    size_t live_points; /* at least; more are kept for many parameters or many modes */
-    size_t max_evaluations;
+    size_t live_points;     /* at least; more are kept for many parameters or many modes */
+    size_t max_evaluations; /* 0 is 3 million and 20 a sample */
     uint64_t seed;
 } SamplerPlan;
 

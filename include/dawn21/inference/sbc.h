@@ -48,6 +48,9 @@ bool sbc_plan(const Sbc *sbc, SbcCost *cost, Error *err);
 bool sbc_read(const Sbc *sbc, SbcTally *tally, Error *err);
 /* A verdict for each parameter, and one for all together. */
 void sbc_print(const Sbc *sbc, const SbcTally *tally, FILE *out);
+/* The same as a CSV file. It replaces an earlier report, and no other file. */
+bool sbc_write_table(const Sbc *sbc, const SbcTally *tally, const char *path, Error *err);
+bool sbc_table_may_replace(const char *path, Error *err);
 
 /* The first parameter whose true values are plainly not draws from the prior, or -1. */
 int sbc_parameter_unlike_prior(const Sbc *sbc);
