@@ -17,7 +17,13 @@ static double uv_magnitude(int index) {
 }
 
 /* The spectra follow these, and then the modes if they are kept. */
-enum { EXTRA_NEUTRAL_FRACTION, EXTRA_OPTICAL_DEPTH, EXTRA_LUMINOSITY_FUNCTION, EXTRA_SPECTRA };
+enum {
+    EXTRA_NEUTRAL_FRACTION,
+    EXTRA_OPTICAL_DEPTH,
+    EXTRA_LUMINOSITY_FUNCTION,
+    EXTRA_INITIAL_HISTOGRAM,
+    EXTRA_SPECTRA
+};
 
 typedef struct {
     SimulatorConfig config;
@@ -55,6 +61,8 @@ static void store_extras(const Lightcones *self, const Astro *astro, void *const
     for (size_t z = 0; z < COUNT_OF(UV_REDSHIFTS); z++)
         for (int m = 0; m < UV_MAGNITUDES; m++)
             density[z][m] = luminosity_function(&self->halos[z], astro, uv_magnitude(m));
+    memcpy(extras[EXTRA_INITIAL_HISTOGRAM], simulation_initial_histogram(self->simulation),
+           CONTRAST_BINS * sizeof(double));
     const int modes = EXTRA_SPECTRA + spectra_store(self->telescope, SPECTRUM_KINDS, extras + EXTRA_SPECTRA);
     if (self->config.campaign->modes)
         memcpy(extras[modes], telescope_modes(self->telescope),
@@ -87,11 +95,14 @@ static bool simulate(Simulator *simulator, Ranks group, const Trial *trial, Erro
 static bool describe(const Simulator *simulator, DataFile *file, Error *err) {
     const Lightcones *self = simulator->state;
     telescope_warn_of_empty_bins(self->telescope);
-    double magnitudes[UV_MAGNITUDES];
+    double magnitudes[UV_MAGNITUDES], contrasts[CONTRAST_BINS];
+    for (int i = 0; i < CONTRAST_BINS; i++) contrasts[i] = (i + 0.5 - CONTRAST_BINS / 2.0) * CONTRAST_STEP;
     for (int m = 0; m < UV_MAGNITUDES; m++) magnitudes[m] = uv_magnitude(m);
     return spectra_describe(self->telescope, file, err) &&
            dataset_write(file, "/history/redshift", "1", VALUE_DOUBLE, SHAPE(self->geometry.snapshots),
                          self->geometry.snapshot_redshift, err) &&
+           dataset_write(file, "/initial_contrast", "1", VALUE_DOUBLE, SHAPE(CONTRAST_BINS), contrasts,
+                         err) &&
            dataset_write(file, "/uv/redshift", "1", VALUE_DOUBLE, SHAPE(COUNT_OF(UV_REDSHIFTS)), UV_REDSHIFTS,
                          err) &&
            dataset_write(file, "/uv/magnitude", "AB mag", VALUE_DOUBLE, SHAPE(UV_MAGNITUDES), magnitudes,
@@ -120,7 +131,9 @@ static RowLayout extra_columns(const Lightcones *self) {
                                      .shape = SHAPE(self->geometry.snapshots)},
          [EXTRA_OPTICAL_DEPTH] = {"/optical_depth", "1", .type = VALUE_DOUBLE},
          [EXTRA_LUMINOSITY_FUNCTION] = {"/luminosity_function", "1/Mpc^3/mag", VALUE_DOUBLE,
-                                        .shape = SHAPE(COUNT_OF(UV_REDSHIFTS), UV_MAGNITUDES)}}};
+                                        .shape = SHAPE(COUNT_OF(UV_REDSHIFTS), UV_MAGNITUDES)},
+         [EXTRA_INITIAL_HISTOGRAM] = {"/initial_histogram", "1", VALUE_DOUBLE,
+                                      .shape = SHAPE(CONTRAST_BINS)}}};
     spectra_add_columns(&layout, self->telescope, SPECTRUM_KINDS);
     if (self->config.campaign->modes)
         row_layout_add(&layout, (Column){MODES_COLUMN, "mK", VALUE_FLOAT,

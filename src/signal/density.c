@@ -4,6 +4,13 @@
 #include "dawn21/base/vector_math.h"
 #include "dawn21/signal/deposit.h"
 
+static void count_contrasts(const Slab *slab, const float *contrast, double shares[CONTRAST_BINS]) {
+    for (size_t i = 0; i < slab->size; i++)
+        shares[(int)clamp(contrast[i] / CONTRAST_STEP + CONTRAST_BINS / 2.0, 0, CONTRAST_BINS - 1)]++;
+    ranks_sum(slab->ranks, shares, CONTRAST_BINS);
+    for (int bin = 0; bin < CONTRAST_BINS; bin++) shares[bin] /= pow(slab->side, 3);
+}
+
 Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint64_t seed, Stopwatch *watch,
                         Error *err) {
     InitialField *initial = initial_field_create(config, grid, seed, err);
@@ -13,7 +20,8 @@ Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint6
     lap(watch, STAGE_PARTICLES);
 
     Density *density = NEW(Density, 1);
-    *density = (Density){&config->cosmology, &grid->slab, keys, NEW(Packed, keys.count)};
+    *density = (Density){&config->cosmology, &grid->slab, keys, .at_key = NEW(Packed, keys.count)};
+    count_contrasts(&grid->slab, particles.density, density->initial_histogram);
     float *field = NEW(float, grid->slab.size);
     for (int key = 0; key < keys.count; key++) {
         const double z = key_redshift(&keys, key);

@@ -61,6 +61,10 @@ const History *simulation_history(const Simulation *simulation) {
     return &simulation->history;
 }
 
+const double *simulation_initial_histogram(const Simulation *simulation) {
+    return simulation->density->initial_histogram;
+}
+
 const double *simulation_seconds(const Simulation *simulation) {
     return simulation->watch.seconds;
 }

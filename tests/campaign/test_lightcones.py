@@ -77,6 +77,19 @@ def test_the_optical_depth_is_that_of_the_history(database):
         )
 
 
+def test_the_initial_histogram_is_that_of_the_field(tmp_path):
+    """A wave of amplitude a has a mean square of a^2 / 2, and spends a third of its length above a / 2."""
+    wave = 6 * np.sin(2 * np.pi * (np.arange(144) + 0.5) / 144)
+    with h5py.File(tmp_path / "wave.h5", "w") as file:
+        file["initial_density"] = np.broadcast_to(wave[:, None, None], (144, 144, 144)).astype("f4")
+    box = {"box.cells": 48, "box.length": 192, "box.initial_density": tmp_path / "wave.h5"}
+    dawn21("campaign", "-o", tmp_path / "db.h5", settings=LIGHTCONES | box | {"campaign.samples": 1})
+    found = datasets(tmp_path / "db.h5")
+    (shares,), contrast = found["initial_histogram"], found["initial_contrast"]
+    assert shares.sum() == pytest.approx(1) and shares[contrast > 3].sum() == pytest.approx(1 / 3)
+    assert shares @ contrast**2 == pytest.approx(18, rel=0.05)
+
+
 def test_every_dataset_has_a_unit_and_a_place_in_the_manual(database, pytestconfig):
     manual = (pytestconfig.rootpath / "docs" / "files.md").read_text()
     with h5py.File(database) as file:

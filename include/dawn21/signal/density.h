@@ -3,7 +3,7 @@
 
 #include "dawn21/grid/grid.h"
 #include "dawn21/signal/keys.h"
-#include "dawn21/signal/stages.h"
+#include "dawn21/signal/simulation.h"
 
 #define EMPTIEST (-0.9999f) /* the lowest density contrast; the gas equations divide by 1 + delta */
 
@@ -12,6 +12,7 @@ typedef struct {
     const Slab *slab;
     Keys keys;
     Packed *at_key; /* delta / D */
+    double initial_histogram[CONTRAST_BINS];
 } Density;
 
 /* Collective. */

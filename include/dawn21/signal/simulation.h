@@ -38,6 +38,11 @@ void simulation_destroy(Simulation *simulation);
 bool simulation_run(Simulation *simulation, const Astro *astro, uint64_t seed, SliceSink sink, Error *err);
 /* Of the last run; valid until the next. */
 const History *simulation_history(const Simulation *simulation);
+/* Likewise: the share of the cells in each bin of the initial density, which is the linear contrast at z = 0.
+ * The two outer bins take all that lies beyond them. */
+enum { CONTRAST_BINS = 80 };
+#define CONTRAST_STEP 0.5 /* bin i starts at (i - CONTRAST_BINS / 2) steps */
+const double *simulation_initial_histogram(const Simulation *simulation);
 /* Likewise: the time that this rank spent in each Stage [s]. */
 const double *simulation_seconds(const Simulation *simulation);
 
