@@ -3,7 +3,8 @@
 import argparse
 import csv
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import h5py
@@ -85,11 +86,9 @@ def panels(count: int, columns: int, size: tuple[float, float], **shared: bool) 
     return figure, axes[:count]
 
 
-def run(parser: argparse.ArgumentParser, draw: Callable[[argparse.Namespace], Figure]) -> None:
-    """Parse the command line, draw, and save. Bad input gets one message and exit status 2."""
-    parser.add_argument("-o", dest="output", type=Path, required=True, help="the picture: .png, .pdf or .svg")
-    parser.add_argument("--dpi", type=int, default=130)
-    args = parser.parse_args()
+@contextmanager
+def drawing(program: str) -> Iterator[None]:
+    """Sets the style. Bad input gets one message and exit status 2."""
     matplotlib.rcParams.update(
         {
             "font.size": 9,
@@ -99,7 +98,16 @@ def run(parser: argparse.ArgumentParser, draw: Callable[[argparse.Namespace], Fi
         }
     )
     try:
-        draw(args).savefig(args.output, dpi=args.dpi)
+        yield
     except (InputError, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
+        print(f"{program}: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def run(parser: argparse.ArgumentParser, draw: Callable[[argparse.Namespace], Figure]) -> None:
+    """Parse the command line, draw, and save."""
+    parser.add_argument("-o", dest="output", type=Path, required=True, help="the picture: .png, .pdf or .svg")
+    parser.add_argument("--dpi", type=int, default=130)
+    args = parser.parse_args()
+    with drawing(parser.prog):
+        draw(args).savefig(args.output, dpi=args.dpi)

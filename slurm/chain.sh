@@ -50,9 +50,8 @@ submit_stage() {
 # Changes whenever a job has kept some work.
 progress_mark() {
     {
-        "$program" info "$folder/database.h5" | grep '^rows:'
-        "$program" info "$folder/sbc.h5" | grep '^rows:'
-        cksum "$folder"/*.checkpoint "$folder"/model*.h5 "$folder/posterior.csv"
+        for store in "$folder"/{database,ensemble,sbc*}.h5; do "$program" info "$store" | grep '^rows:'; done
+        cksum "$folder"/{*.checkpoint,model*.h5,round*.h5,posterior*.csv,*.runs.h5}
     } 2>/dev/null | cksum | cut -d' ' -f1
 }
 
@@ -66,7 +65,7 @@ allocated_cpus() {
 launch() {
     local status step
     export SLURM_NTASKS=${SLURM_NTASKS:-$(allocated_cpus)}
-    "${launcher[@]}" "$program" run "$1" --job="$folder/slurm/job.ini" "${arguments[@]}" --output="$folder" &
+    "${launcher[@]}" "$program" "$command" "$1" --job="$folder/slurm/job.ini" "${arguments[@]}" --output="$folder" &
     step=$!
     trap 'kill -USR1 "$step"' USR1
     while true; do # a signal ends `wait` early
@@ -95,6 +94,7 @@ run_stage() {
         say "SLURM took no standby job; if this one is cut short, submit the chain again"
     say "$stage starts"
     $interrupted || { launch "$stage"; status=$?; }
+    [[ $status -ne 0 || $next || $command != study ]] || { "${report[@]}" "$folder"; status=$?; }
     # When SLURM ends a job, the launcher's status says nothing about the work.
     if [[ $status -gt 2 ]] || { [[ $status -ne 0 ]] && $interrupted; }; then
         say "$stage was stopped with status $status${standby:+; job $standby carries on}"

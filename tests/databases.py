@@ -24,6 +24,18 @@ LIGHTCONES = {
     "telescope.integration": 600,
     "campaign.samples": 6,
 }
+STUDY = LIGHTCONES | {
+    "prior.parameters": "f_esc10 l_x",
+    "prior.ranges": "f_esc10 -1.2 -0.8, l_x 39.5 40.5",
+    "campaign.samples": 624,
+    "study.realisations": 100,
+    "train.layers": 2,
+    "train.width": 16,
+    "train.max_epochs": 10,
+    "infer.live_points": 50,
+    "infer.samples": 100,
+    "sbc.cases": 12,
+}
 
 
 def datasets(path):

@@ -25,8 +25,9 @@ typedef struct {
     bool (*run)(const Invocation *call, Error *err);
 } Command;
 
-extern const Command run_command, simulate_command, observe_command, prior_command, campaign_command,
-    merge_command, covariance_command, train_command, infer_command, sbc_command, c2st_command, info_command;
+extern const Command run_command, study_command, simulate_command, observe_command, prior_command,
+    campaign_command, merge_command, covariance_command, train_command, infer_command, sbc_command,
+    c2st_command, info_command;
 
 /* Collective. One command from within another, with the caller's flags. The inputs may be NULL. */
 bool call_command(const Invocation *call, const Command *command, const char *input, const char *second_input,

@@ -22,6 +22,7 @@ Job *job_create(void) {
         SECTION(train, train),
         SECTION(infer, infer),
         SECTION(sbc, sbc),
+        SECTION(study, study),
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         options_set_defaults(sections[i].table, sections[i].config, sections[i].size);

@@ -18,6 +18,14 @@ typedef struct {
 } SimulateConfig;
 OPTION_TABLE(simulate_options, SimulateConfig, SIMULATE_OPTIONS)
 
+#define STUDY_OPTIONS(X)                                                                                     \
+    X(integer, realisations, "1000", 2, 1e6, "", "of the fiducial model")                                    \
+    X(flag, classic, "yes", 0, 0, "", "sample the two classic likelihoods, which call the simulator")
+typedef struct {
+    STUDY_OPTIONS(OPTION_FIELD)
+} StudyConfig;
+OPTION_TABLE(study_options, StudyConfig, STUDY_OPTIONS)
+
 typedef struct {
     SignalConfig signal;
     Astro astro;
@@ -28,6 +36,7 @@ typedef struct {
     TrainConfig train;
     InferConfig infer;
     SbcConfig sbc;
+    StudyConfig study;
     Settings settings; /* points into the fields above, so copy a Job with job_copy() only */
 } Job;
 

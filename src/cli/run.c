@@ -1,14 +1,12 @@
 /* dawn21 run: the whole job, as the commands of its stages one after another. */
 #include "run_observation.h"
 #include "run_rounds.h"
+#include "run_stages.h"
 #include "simulator_job.h"
 
 #include "dawn21/base/memory.h"
 #include "dawn21/inference/observation.h"
 #include "dawn21/nde/fit.h"
-#include "dawn21/parallel/stop.h"
-
-#include <string.h>
 
 static bool is_sequential(const Invocation *call) {
     return call->job->campaign.rounds > 1;
@@ -50,32 +48,8 @@ static bool sbc_stage(const Invocation *call, const RunFolder *folder, Error *er
            call_command(call, &sbc_command, folder->model, folder->database, folder->sbc, err);
 }
 
-typedef struct {
-    const char *name;
-    bool (*run)(const Invocation *call, const RunFolder *folder, Error *err); /* collective */
-} Stage;
-
 static const Stage stages[] = {
-    {"campaign", campaign_stage}, {"train", train_stage}, {"infer", infer_stage}, {"sbc", sbc_stage}};
-
-/* --overwrite replaces only what cannot be resumed. Results depend on the settings alone, so the outcome is
- * the same, and trying another estimator does not cost the database. */
-static bool run_stage(const Stage *stage, const Invocation *call, const RunFolder *folder, Error *err) {
-    Invocation resuming = *call;
-    resuming.overwrite = false;
-    return stop_check(call->ranks, err) &&
-           (stage->run(&resuming, folder, err) ||
-            (call->overwrite && err->code == ERROR_INPUT && stage->run(call, folder, err)));
-}
-
-static const Stage *last_stage(const Invocation *call, Error *err) {
-    if (call->n_inputs == 0) return &stages[COUNT_OF(stages) - 1];
-    for (size_t i = 0; i < COUNT_OF(stages); i++)
-        if (strcmp(stages[i].name, call->inputs[0]) == 0) return &stages[i];
-    error_set(err, ERROR_INPUT, "'%s' is not campaign, train, infer or sbc; a job file goes after --job",
-              call->inputs[0]);
-    return NULL;
-}
+    {"campaign", campaign_stage}, {"train", train_stage}, {"infer", infer_stage}, {"sbc", sbc_stage}, {0}};
 
 /* What a later stage would refuse is refused before any simulation is spent. */
 static bool check_ahead(const Invocation *call, Error *err) {
@@ -94,16 +68,11 @@ static bool check_ahead(const Invocation *call, Error *err) {
 }
 
 static bool run(const Invocation *call, Error *err) {
-    const Stage *last = last_stage(call, err);
-    if (!last || !check_ahead(call, err)) return false;
+    if (!run_stages_check(call, stages, err) || !check_ahead(call, err)) return false;
+    if (!call->dry_run) return run_stages(call, stages, err);
     RunFolder folder;
     if (call->output) run_folder_name(&folder, call->output);
-    if (call->dry_run) return campaign_stage(call, call->output ? &folder : NULL, err);
-    Lock lock = {.descriptor = -1};
-    bool ok = ranks_agree(call->ranks, !is_root(call->ranks) || run_folder_enter(&folder, &lock, err), err);
-    for (const Stage *stage = stages; ok && stage <= last; stage++) ok = run_stage(stage, call, &folder, err);
-    lock_release(&lock);
-    return ok;
+    return campaign_stage(call, call->output ? &folder : NULL, err);
 }
 
 const Command run_command = {

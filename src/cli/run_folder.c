@@ -70,8 +70,7 @@ bool run_folder_retire(const RunFolder *folder, int rows, Error *err) {
     warning("the database has grown, so the results from %d rows move to %s", rows_then, archive);
     /* The model goes last, so that after a crash the next run finishes the move. */
     return make_folder(archive, err) &&
-           move_matching(folder->path, "@(posterior.csv|posterior.settings.h5|sbc.h5|model.*.h5)", archive,
-                         err) &&
+           move_matching(folder->path, "@(posterior.*|sbc.*|model.*.h5)", archive, err) &&
            move_matching(folder->path, "model.h5", archive, err);
 }
 

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 from cluster import loopback_cluster
-from databases import LIGHTCONES, datasets, rows_done, wait_until
+from databases import LIGHTCONES, STUDY, datasets, rows_done, wait_until
 from harness import PROGRAM, ROOT, dawn21
 
-JOB = ROOT / "jobs" / "slcp.ini"
+JOB = ROOT / "tests" / "slurm" / "quick.ini"
 QUICK = {
     "campaign.samples": 1000,
     "train.max_epochs": 5,
@@ -121,6 +121,16 @@ def test_slurm_warns_of_the_time_limit_and_the_chain_can_be_ended(cluster, tmp_p
     assert "stopped with status 75" in log(folder, "campaign")
     cluster.ask("scancel", name)
     wait_until(lambda: not cluster.jobs())
+
+
+def test_a_study_goes_on_after_a_warning_and_ends_with_its_report(cluster, tmp_path):
+    folder = tmp_path / "study"
+    submit(cluster, folder, "--study", "--ntasks=3", settings=STUDY | {"campaign.simulator": "lightcone"})
+    wait_until(lambda: "classic.fixed-cov.csv" in log(folder, "campaign"))
+    cluster.ask("scancel", "--batch", "--signal=USR1", cluster.jobs("running")[0])
+    finish(cluster)
+    assert log(folder, "campaign").count("campaign starts") == 2 and "the chain is done" in log(folder, "sbc")
+    assert "7. Calibration" in (folder / "report" / "index.html").read_text()
 
 
 def test_a_real_error_stops_the_chain(cluster, tmp_path):

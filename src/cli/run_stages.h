@@ -1,0 +1,15 @@
+/* run_stages.h: a job as stages that work in one folder, one after another. */
+#pragma once
+
+#include "command.h"
+#include "run_folder.h"
+
+typedef struct {
+    const char *name; /* stages that follow each other may share one; NULL ends a list */
+    bool (*run)(const Invocation *call, const RunFolder *folder, Error *err); /* collective */
+} Stage;
+
+/* Collective. Runs the stages in call->output, up to the one that the call's input names. */
+bool run_stages(const Invocation *call, const Stage *stages, Error *err);
+/* Not collective. Whether that input, if there is one, names a stage. */
+bool run_stages_check(const Invocation *call, const Stage *stages, Error *err);

@@ -1,0 +1,177 @@
+/* dawn21 study: every result behind the figures of Prelogovic & Mesinger (2023), as other commands in turn.
+ * scripts/report.py draws them. */
+#include "run_stages.h"
+#include "simulator_job.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/inference/sampler.h"
+#include "dawn21/nde/estimator.h"
+
+static const char *const CLASSICS[] = {[CLASSIC_FIXED_COV] = "fixed-cov", [CLASSIC_FIXED_VAR] = "fixed-var"};
+static const int PERCENTS_OF_ROWS[] = {50, 10};
+
+typedef struct {
+    Path text;
+} File;
+
+static File file_of(const RunFolder *folder, const char *kind, const char *name, const char *ending) {
+    File file;
+    snprintf(file.text, sizeof file.text, "%s/%s%s%s.%s", folder->path, kind, *name ? "." : "", name, ending);
+    return file;
+}
+
+static File ensemble_file(const RunFolder *folder) {
+    return file_of(folder, "ensemble", "", "h5");
+}
+
+static File fiducial_file(const RunFolder *folder) {
+    return file_of(folder, "fiducial", "", "h5");
+}
+
+/* A call with settings of its own, which finish() releases. */
+static Invocation begin(const Invocation *call) {
+    Invocation inner = *call;
+    inner.job = job_copy(call->job);
+    return inner;
+}
+
+static bool finish(Invocation *inner, const Command *command, const char *input, const char *second_input,
+                   const char *output, Error *err) {
+    if (is_root(inner->ranks) && output) printf("\n== %s\n", output), fflush(stdout);
+    const bool ok = call_command(inner, command, input, second_input, output, err);
+    free(inner->job);
+    return ok;
+}
+
+static bool fill_database(const Invocation *call, const RunFolder *folder, Error *err) {
+    Invocation inner = begin(call);
+    return finish(&inner, &campaign_command, NULL, NULL, folder->database, err);
+}
+
+static bool fill_ensemble(const Invocation *call, const RunFolder *folder, Error *err) {
+    Invocation inner = begin(call);
+    CampaignConfig *config = &inner.job->campaign;
+    config->theta = THETA_FIXED;
+    config->samples = call->job->study.realisations;
+    config->seed = seed_derive(config->seed, "ensemble", 0); /* the mock shares no seed with a training row */
+    snprintf(config->lightcones, sizeof config->lightcones, "0");
+    return finish(&inner, &campaign_command, NULL, NULL, ensemble_file(folder).text, err);
+}
+
+static bool summarise_ensemble(const Invocation *call, const RunFolder *folder, Error *err) {
+    Invocation inner = begin(call);
+    return finish(&inner, &covariance_command, ensemble_file(folder).text, NULL, fiducial_file(folder).text,
+                  err);
+}
+
+static bool image_one_realisation(const Invocation *call, const RunFolder *folder, Error *err) {
+    Invocation inner = begin(call);
+    inner.overwrite = true;
+    return finish(&inner, &observe_command, file_of(folder, "ensemble.h5.lightcones/row_0", "", "h5").text,
+                  NULL, file_of(folder, "cube", "", "h5").text, err);
+}
+
+static bool sample_classics(const Invocation *call, const RunFolder *folder, Error *err) {
+    const File fiducial = fiducial_file(folder);
+    for (size_t classic = 0; call->job->study.classic && classic < COUNT_OF(CLASSICS); classic++) {
+        Invocation inner = begin(call);
+        inner.job->infer.classic = classic;
+        if (!finish(&inner, &infer_command, fiducial.text, fiducial.text,
+                    file_of(folder, "classic", CLASSICS[classic], "csv").text, err))
+            return false;
+    }
+    return true;
+}
+
+static bool train_all(const Invocation *call, const RunFolder *folder, Error *err) {
+    const bool ok = !is_root(call->ranks) || run_folder_retire(folder, call->job->campaign.samples, err);
+    if (!ranks_agree(call->ranks, ok, err)) return false;
+    Invocation inner = begin(call);
+    TrainConfig *config = &inner.job->train;
+    snprintf(config->estimator, sizeof config->estimator, "all");
+    snprintf(config->fiducial, sizeof config->fiducial, "%s", fiducial_file(folder).text);
+    return finish(&inner, &train_command, folder->database, NULL, folder->model, err);
+}
+
+static bool train_on_fewer_rows(const Invocation *call, const RunFolder *folder, Error *err) {
+    for (size_t i = 0; i < COUNT_OF(PERCENTS_OF_ROWS); i++) {
+        Invocation inner = begin(call);
+        TrainConfig *config = &inner.job->train;
+        snprintf(config->estimator, sizeof config->estimator, "mixture");
+        config->fraction = PERCENTS_OF_ROWS[i] / 100.0;
+        Name name;
+        snprintf(name, sizeof name, "mixture-%d", PERCENTS_OF_ROWS[i]);
+        if (!finish(&inner, &train_command, folder->database, NULL, file_of(folder, "model", name, "h5").text,
+                    err))
+            return false;
+    }
+    return true;
+}
+
+static bool sample_learned(const Invocation *call, const RunFolder *folder, Error *err) {
+    for (EstimatorKind kind = 0; kind <= ESTIMATOR_MAF; kind++) {
+        const char *name = estimator_name(kind);
+        Invocation inner = begin(call);
+        if (!finish(&inner, &infer_command, file_of(folder, "model", name, "h5").text,
+                    fiducial_file(folder).text, file_of(folder, "posterior", name, "csv").text, err))
+            return false;
+    }
+    return true;
+}
+
+static bool calibrate_learned(const Invocation *call, const RunFolder *folder, Error *err) {
+    for (EstimatorKind kind = 0; call->job->sbc.cases != 0 && kind <= ESTIMATOR_MAF; kind++) {
+        const char *name = estimator_name(kind);
+        Invocation inner = begin(call);
+        SbcConfig *config = &inner.job->sbc;
+        snprintf(config->table, sizeof config->table, "%s", file_of(folder, "sbc", name, "csv").text);
+        if (!finish(&inner, &sbc_command, file_of(folder, "model", name, "h5").text, folder->database,
+                    file_of(folder, "sbc", name, "h5").text, err))
+            return false;
+    }
+    return true;
+}
+
+/* All that calls the simulator belongs to "campaign", which is the stage that gets a cluster's many nodes. */
+static const Stage stages[] = {{"campaign", fill_ensemble},         {"campaign", summarise_ensemble},
+                               {"campaign", image_one_realisation}, {"campaign", fill_database},
+                               {"campaign", sample_classics},       {"train", train_all},
+                               {"train", train_on_fewer_rows},      {"infer", sample_learned},
+                               {"sbc", calibrate_learned},          {0}};
+
+static bool check_job(const Job *job, Error *err) {
+    const char *key = job->campaign.simulator != SIMULATOR_LIGHTCONE ? "campaign.simulator"
+                      : job->campaign.theta != THETA_PRIOR           ? "campaign.theta"
+                      : job->campaign.rounds > 1                     ? "campaign.rounds"
+                      : job->train.method != METHOD_LIKELIHOOD       ? "train.method"
+                      : *job->infer.observation                      ? "infer.observation"
+                                                                     : NULL;
+    return !key ||
+           FAIL(err, ERROR_INPUT,
+                "%s must keep its default: the study compares likelihoods on mock lightcones from the prior",
+                key);
+}
+
+/* Of the whole study, from the start. The simulations are nearly all of it. */
+static bool estimate(const Invocation *call, Error *err) {
+    const Job *job = call->job;
+    const SamplerPlan plan = {.samples = job->infer.samples, .live_points = job->infer.live_points};
+    Invocation inner = begin(call);
+    inner.job->campaign.samples += job->study.realisations;
+    inner.job->campaign.samples += job->study.classic * COUNT_OF(CLASSICS) * sampler_usual_evaluations(plan);
+    return finish(&inner, &campaign_command, NULL, NULL, NULL, err);
+}
+
+static bool run(const Invocation *call, Error *err) {
+    return run_stages_check(call, stages, err) && check_job(call->job, err) &&
+           (call->dry_run ? estimate(call, err) : run_stages(call, stages, err));
+}
+
+const Command study_command = {
+    .name = "study",
+    .usage = "[LAST_STAGE] -o FOLDER",
+    .summary =
+        "like run, with all eight likelihoods and a fiducial ensemble; scripts/study also draws the report",
+    .max_inputs = 1,
+    .output = OUTPUT_FOLDER,
+    .run = run};

@@ -1,0 +1,69 @@
+"""The paper's study in one command, on the smallest scale."""
+
+import csv
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from databases import STUDY, datasets
+from harness import ENVIRONMENT, PROGRAM, ROOT, dawn21, refusal
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    home = tmp_path_factory.mktemp("study")
+    (home / "job.ini").write_text("".join(f"{key} = {value}\n" for key, value in STUDY.items()))
+    environment = ENVIRONMENT | {"DAWN21": str(PROGRAM), "PYTHON": sys.executable, "WORKERS": "2"}
+    subprocess.run([ROOT / "scripts" / "study", "job.ini", "a $b"], cwd=home, env=environment, check=True)
+    return home / "a $b"
+
+
+def table(folder, name):
+    with (folder / "report" / f"{name}.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_page_has_seven_sections_and_all_that_it_links(folder):
+    page = (folder / "report" / "index.html").read_text()
+    assert re.findall(r"<h2>(\d)", page) == list("1234567")
+    linked = set(re.findall(r'(?:src|href)="([^"]+)"', page))
+    assert linked | {"index.html"} == {path.name for path in (folder / "report").iterdir()}
+
+
+def test_its_numbers_are_those_of_the_results(folder):
+    ensemble = datasets(folder / "ensemble.h5")
+    matrix = [[float(value) for value in row.values()] for row in table(folder, "correlation.observed")]
+    np.testing.assert_allclose(matrix, np.corrcoef(ensemble["data"].T), atol=1e-5)
+    marginals = table(folder, "marginals")
+    assert len({row["likelihood"] for row in marginals}) == 8
+    (row,) = (
+        row for row in marginals if (row["likelihood"], row["parameter"]) == ("classic fixed-var", "l_x")
+    )
+    samples = np.genfromtxt(folder / "classic.fixed-var.csv", delimiter=",", names=True)["l_x"]
+    assert float(row["truth"]) == 40 and float(row["0.5"]) == pytest.approx(np.median(samples), rel=1e-6)
+    rows = {row["model"]: int(row["training_rows"]) for row in table(folder, "losses")}
+    assert rows["mixture"] == 57 * STUDY["campaign.samples"] // 78
+    assert rows["mixture-50"] == pytest.approx(rows["mixture"] / 2, abs=1)
+    assert sum(int(row["l_x"]) for row in table(folder, "ranks.maf")) == STUDY["sbc.cases"]
+
+
+def test_the_mock_shares_no_seed_with_the_database(folder):
+    seeds = [set(datasets(folder / name)["cosmic_seed"]) for name in ("ensemble.h5", "database.h5")]
+    assert not seeds[0] & seeds[1]
+
+
+def test_another_run_simulates_and_trains_nothing(folder):
+    dear = [
+        path for path in folder.glob("*.h5") if path.name not in ("cube.h5", "model.h5")
+    ]  # not the best's copy
+    before = [path.stat().st_mtime_ns for path in dear]
+    dawn21("study", "-o", folder, settings=STUDY)
+    assert [path.stat().st_mtime_ns for path in dear] == before
+    assert "telescope.hours" in refusal("study", "-o", folder, settings=STUDY | {"telescope.hours": 5})
+
+
+def test_what_is_no_study_is_refused(tmp_path):
+    assert "campaign.rounds" in refusal("study", "-o", tmp_path / "out", settings={"campaign.rounds": 2})
+    assert not any(tmp_path.iterdir())
