@@ -27,7 +27,7 @@ typedef struct {
 
 extern const Command run_command, study_command, simulate_command, observe_command, prior_command,
     campaign_command, merge_command, covariance_command, train_command, infer_command, sbc_command,
-    c2st_command, info_command;
+    c2st_command, benchmark_command, info_command;
 
 /* Collective. One command from within another, with the caller's flags. The inputs may be NULL. */
 bool call_command(const Invocation *call, const Command *command, const char *input, const char *second_input,

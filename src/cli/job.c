@@ -23,6 +23,7 @@ Job *job_create(void) {
         SECTION(infer, infer),
         SECTION(sbc, sbc),
         SECTION(study, study),
+        SECTION(benchmark, benchmark),
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         options_set_defaults(sections[i].table, sections[i].config, sections[i].size);

@@ -26,6 +26,15 @@ typedef struct {
 } StudyConfig;
 OPTION_TABLE(study_options, StudyConfig, STUDY_OPTIONS)
 
+#define BENCHMARK_OPTIONS(X)                                                                                 \
+    X(text, budgets, "1000 10000 100000", 0, 0, "",                                                          \
+      "the values of campaign.samples to try, in rising order")                                              \
+    X(integer, runs, "10", 1, 1e4, "", "at each budget, each with its own observation and seed")
+typedef struct {
+    BENCHMARK_OPTIONS(OPTION_FIELD)
+} BenchmarkConfig;
+OPTION_TABLE(benchmark_options, BenchmarkConfig, BENCHMARK_OPTIONS)
+
 typedef struct {
     SignalConfig signal;
     Astro astro;
@@ -37,6 +46,7 @@ typedef struct {
     InferConfig infer;
     SbcConfig sbc;
     StudyConfig study;
+    BenchmarkConfig benchmark;
     Settings settings; /* points into the fields above, so copy a Job with job_copy() only */
 } Job;
 

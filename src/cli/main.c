@@ -9,7 +9,7 @@
 static const Command *const commands[] = {
     &run_command,      &study_command, &simulate_command,   &observe_command, &prior_command,
     &campaign_command, &merge_command, &covariance_command, &train_command,   &infer_command,
-    &sbc_command,      &c2st_command,  &info_command,
+    &sbc_command,      &c2st_command,  &benchmark_command,  &info_command,
 };
 
 static void print_help(const Settings *settings) {

@@ -11,35 +11,35 @@
 
 #define RECORD_KIND "posterior record"
 
-static const char *join(Path path, const char *folder, const char *name) {
+const char *path_join(Path path, const char *folder, const char *name) {
     return snprintf(path, sizeof(Path), "%s/%s", folder, name) < PATH_MAX ? path : "";
 }
 
 void run_folder_name(RunFolder *folder, const char *path) {
     folder->path = path;
-    join(folder->database, path, "database.h5");
-    join(folder->model, path, "model.h5");
-    join(folder->mock, path, "observation.csv");
-    join(folder->truth, path, "truth.csv");
-    join(folder->posterior, path, "posterior.csv");
-    join(folder->record, path, "posterior.settings.h5");
-    join(folder->sbc, path, "sbc.h5");
+    path_join(folder->database, path, "database.h5");
+    path_join(folder->model, path, "model.h5");
+    path_join(folder->mock, path, "observation.csv");
+    path_join(folder->truth, path, "truth.csv");
+    path_join(folder->posterior, path, "posterior.csv");
+    path_join(folder->record, path, "posterior.settings.h5");
+    path_join(folder->sbc, path, "sbc.h5");
 }
 
 void run_folder_round_model(const RunFolder *folder, size_t rounds, Path model) {
     Name name;
     snprintf(name, sizeof name, "round_%zu.h5", rounds);
-    join(model, folder->path, name);
+    path_join(model, folder->path, name);
 }
 
-static bool make_folder(const char *path, Error *err) {
+bool make_folder(const char *path, Error *err) {
     return mkdir(path, 0777) == 0 || errno == EEXIST ||
            FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));
 }
 
 bool run_folder_enter(const RunFolder *folder, Lock *lock, Error *err) {
     Path subject;
-    return make_folder(folder->path, err) && lock_beside(lock, join(subject, folder->path, "run"), err);
+    return make_folder(folder->path, err) && lock_beside(lock, path_join(subject, folder->path, "run"), err);
 }
 
 static bool move_matching(const char *from, const char *pattern, const char *to, Error *err) {
@@ -49,7 +49,7 @@ static bool move_matching(const char *from, const char *pattern, const char *to,
     for (const struct dirent *entry; ok && (entry = readdir(listing));) {
         Path old, new;
         if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 &&
-            rename(join(old, from, entry->d_name), join(new, to, entry->d_name)) != 0)
+            rename(path_join(old, from, entry->d_name), path_join(new, to, entry->d_name)) != 0)
             ok = FAIL(err, ERROR_FAILED, "%s: cannot move it to %s: %s", old, to, strerror(errno));
     }
     closedir(listing);
@@ -66,7 +66,7 @@ bool run_folder_retire(const RunFolder *folder, int rows, Error *err) {
     Name name;
     Path archive;
     snprintf(name, sizeof name, "rows_%d", rows_then);
-    join(archive, folder->path, name);
+    path_join(archive, folder->path, name);
     warning("the database has grown, so the results from %d rows move to %s", rows_then, archive);
     /* The model goes last, so that after a crash the next run finishes the move. */
     return make_folder(archive, err) &&

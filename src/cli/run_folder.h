@@ -6,6 +6,10 @@
 
 typedef char Path[PATH_MAX];
 
+/* Returns `path`, or "" if it would be too long. */
+const char *path_join(Path path, const char *folder, const char *name);
+bool make_folder(const char *path, Error *err); /* unless it exists */
+
 typedef struct {
     const char *path; /* borrowed */
     Path database, model, mock, truth, posterior, sbc;

@@ -22,11 +22,12 @@ static bool write_row(const char *path, Name *names, const double *values, size_
     return table_commit(&file, true, overwrite, err);
 }
 
-bool run_observation_make(const Invocation *call, const RunFolder *folder, Error *err) {
-    if (*call->job->infer.observation) return true;
+static bool write_mock(const Invocation *call, const RunFolder *folder, bool from_prior, Error *err) {
     Simulator *simulator = job_simulator(call, NULL, err);
     if (!simulator) return false;
     const Prior *prior = simulator->prior;
+    Rng rng = rng_stream(call->job->campaign.seed, "truth", 0);
+    if (from_prior) prior_draw(prior, &rng, simulator->fiducial);
     if (is_root(call->ranks) && !prior_contains(prior, simulator->fiducial))
         warning("the mock observation's parameters lie outside the prior, so no posterior can cover them");
     Scheduler scheduler = scheduler_create(call->ranks, call->job->campaign.ranks_per_simulation);
@@ -39,4 +40,12 @@ bool run_observation_make(const Invocation *call, const RunFolder *folder, Error
     simulator_destroy(simulator);
     scheduler_destroy(&scheduler);
     return ranks_agree(call->ranks, ok, err);
+}
+
+bool run_observation_make(const Invocation *call, const RunFolder *folder, Error *err) {
+    return *call->job->infer.observation || write_mock(call, folder, false, err);
+}
+
+bool run_observation_draw(const Invocation *call, const RunFolder *folder, Error *err) {
+    return write_mock(call, folder, true, err);
 }

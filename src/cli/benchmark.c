@@ -1,0 +1,130 @@
+/* dawn21 benchmark: how close a job's posteriors come to the exact ones, as Lueckmann et al. (2021) score it.
+ */
+#include "benchmark.h"
+
+#include "run_rounds.h"
+#include "simulator_job.h"
+
+#include "dawn21/base/memory.h"
+#include "dawn21/base/progress.h"
+#include "dawn21/inference/c2st.h"
+#include "dawn21/nde/fit.h"
+
+#include <string.h>
+
+typedef struct {
+    const Invocation *call;
+    Scoreboard board;
+    Progress progress;
+} Benchmark;
+
+/* Each must be a value of campaign.samples that the job's rounds accept. */
+static bool add_budget(Scoreboard *board, Job *job, const char *word, Error *err) {
+    if (board->n_budgets == BUDGETS_MAX)
+        return FAIL(err, ERROR_INPUT, "the limit is %d of them", BUDGETS_MAX);
+    if (!settings_assign(&job->settings, "campaign.samples", word, err) || !rounds_check_job(job, err))
+        return false;
+    if (board->n_budgets > 0 && job->campaign.samples <= board->budgets[board->n_budgets - 1])
+        return FAIL(err, ERROR_INPUT, "%s is no larger than the one before it", word);
+    board->budgets[board->n_budgets++] = job->campaign.samples;
+    return true;
+}
+
+static bool read_budgets(const Job *given, Scoreboard *board, Error *err) {
+    Job *job = job_copy(given);
+    char *rest = job->benchmark.budgets;
+    bool ok = true;
+    for (const char *word; ok && (word = strtok_r(rest, " ,\t", &rest));)
+        ok = add_budget(board, job, word, err);
+    free(job);
+    return (ok && (board->n_budgets > 0 || FAIL(err, ERROR_INPUT, "is empty"))) ||
+           FAIL_IN(err, "benchmark.budgets");
+}
+
+static bool check_job(const Invocation *call, Error *err) {
+    const Job *job = call->job;
+    if (*job->infer.observation)
+        return FAIL(err, ERROR_INPUT, "infer.observation is set, but benchmark draws its own observations");
+    if (job->infer.samples < C2ST_SAMPLES_MIN)
+        return FAIL(err, ERROR_INPUT, "infer.samples is %d, and a score needs %d", job->infer.samples,
+                    C2ST_SAMPLES_MIN);
+    Simulator *simulator =
+        job->campaign.simulator == SIMULATOR_LIGHTCONE ? NULL : job_simulator(call, NULL, err);
+    const bool exact = simulator && simulator->log_likelihood;
+    simulator_destroy(simulator);
+    bool chosen[ESTIMATOR_KINDS];
+    return (exact ||
+            FAIL(err, ERROR_INPUT,
+                 "campaign.simulator has no exact likelihood to score against; try --job jobs/slcp.ini")) &&
+           fit_choose(&job->train, chosen, err);
+}
+
+static Cost cost_of(const Job *job, const Scoreboard *board) {
+    static const double SECONDS_PER_FIT = 2.5, BYTES_PER_ROW = 400, BYTES_PER_SAMPLE = 150,
+                        WORKSPACE_BYTES = 5e7;
+    Cost cost = {WORKSPACE_BYTES + BYTES_PER_ROW * board->budgets[board->n_budgets - 1], 0, 0};
+    for (size_t b = 0; b < board->n_budgets; b++) {
+        cost.disk_bytes +=
+            board->runs * (BYTES_PER_ROW * board->budgets[b] + BYTES_PER_SAMPLE * job->infer.samples);
+        cost.core_seconds += board->runs * SECONDS_PER_FIT * (job->campaign.rounds + job->train.ensemble);
+    }
+    return cost;
+}
+
+static bool score_run(void *context, size_t task, void *score, Error *err) {
+    const Benchmark *benchmark = context;
+    const Scoreboard *board = &benchmark->board;
+    return benchmark_score(benchmark->call, board->budgets[task / board->runs], task % board->runs, score,
+                           err);
+}
+
+static bool collect(void *context, size_t task, const void *score, const Error *failure, Error *err) {
+    Benchmark *benchmark = context;
+    if (failure) return FAIL(err, failure->code, "%s", failure->text);
+    benchmark->board.scores[task] = *(const double *)score;
+    progress_update(&benchmark->progress, benchmark->progress.done + 1);
+    return true;
+}
+
+static bool score_all(Benchmark *benchmark, Error *err) {
+    const Invocation *call = benchmark->call;
+    const Tasks tasks = {.count = benchmark->board.n_budgets * benchmark->board.runs,
+                         .result_bytes = sizeof(double),
+                         .work = score_run,
+                         .collect = collect,
+                         .context = benchmark};
+    benchmark->progress = progress_start("runs", 0, tasks.count, call->quiet || !is_root(call->ranks));
+    Scheduler scheduler = scheduler_create(call->ranks, 1);
+    const bool ok = scheduler_run(&scheduler, &tasks, err);
+    scheduler_destroy(&scheduler);
+    progress_finish(&benchmark->progress);
+    return ok;
+}
+
+static bool run(const Invocation *call, Error *err) {
+    Benchmark benchmark = {call, .board.runs = call->job->benchmark.runs};
+    Scoreboard *board = &benchmark.board;
+    if (!check_job(call, err) || !read_budgets(call->job, board, err)) return false;
+    if (call->dry_run) {
+        report_cost(call, cost_of(call->job, board));
+        return true;
+    }
+    const bool root = is_root(call->ranks);
+    RunFolder folder;
+    run_folder_name(&folder, call->output);
+    Lock lock = {.descriptor = -1};
+    board->scores = NEW(double, board->n_budgets * board->runs);
+    const bool ok = ranks_agree(call->ranks, !root || run_folder_enter(&folder, &lock, err), err) &&
+                    score_all(&benchmark, err) &&
+                    ranks_agree(call->ranks, !root || benchmark_report(call, board, err), err);
+    lock_release(&lock);
+    free(board->scores);
+    return ok;
+}
+
+const Command benchmark_command = {
+    .name = "benchmark",
+    .usage = "--job jobs/slcp.ini -o FOLDER",
+    .summary = "runs a job at several budgets, and scores its posteriors against the exact ones",
+    .output = OUTPUT_FOLDER,
+    .run = run};

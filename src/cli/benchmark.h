@@ -1,0 +1,19 @@
+/* benchmark.h: the parts of `dawn21 benchmark`. Nothing here is collective. */
+#pragma once
+
+#include "command.h"
+
+enum { BUDGETS_MAX = 16 };
+
+typedef struct {
+    size_t n_budgets, runs;
+    int budgets[BUDGETS_MAX]; /* simulations */
+    double *scores;           /* [n_budgets][runs], on the root */
+} Scoreboard;
+
+/* One run of the job on this rank alone, in a folder of its own within the output, and the C2ST of its
+ * posterior against the exact one. A run's number decides its observation and its seed. It resumes. */
+bool benchmark_score(const Invocation *call, int budget, size_t run, double *score, Error *err);
+
+/* Prints the table, and writes it and the scores into the output folder. */
+bool benchmark_report(const Invocation *call, const Scoreboard *board, Error *err);
