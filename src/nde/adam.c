@@ -11,7 +11,8 @@ void adam_step(const Adam *adam, AdamStep step, float *gradient, float *weights)
     float *momentum = adam->momentum, *variance = adam->variance;
 #pragma omp simd
     for (size_t i = 0; i < adam->n_weights; i++) {
-        const float pull = penalty + sparsity / (weights[i] * weights[i] + SMALL_WEIGHT * SMALL_WEIGHT);
+        const float pull =
+            penalty + (sparsity > 0 ? sparsity / (weights[i] * weights[i] + SMALL_WEIGHT * SMALL_WEIGHT) : 0);
         const float slope = gradient[i] * scale + pull * weights[i];
         gradient[i] = 0;
         momentum[i] = MOMENTUM_MEMORY * momentum[i] + (1 - MOMENTUM_MEMORY) * slope;

@@ -13,7 +13,6 @@ static const float VARIANCE_MEMORY = 0.99f, EPSILON = 1e-6f;
 static const double WARMING_STEPS = 50;
 
 static const double RATE_FACTOR = 0.3;
-static const double PROGRESS = 0.003; /* the least fall in loss that counts [nats] */
 
 static const double PATIENCE_STEPS = 600, PATIENCE_SHARE = 0.08;
 enum { REDUCTIONS = 3, MOST_DIVERGENCES = 8, STEPS_PER_AVERAGE = 4, ROWS_PER_ADVANCE = 1 << 15 };
@@ -157,6 +156,13 @@ static size_t patience(const Trainer *t) {
     return ceil(fmax(PATIENCE_STEPS / t->share->tallest_pile, PATIENCE_SHARE * t->course.best_epoch));
 }
 
+/* The least fall in loss that counts [nats]. A likelihood's loss is a sum over the data, and with many of
+ * them it creeps down for hundreds of epochs after posteriors have stopped changing. */
+static double least_progress(const Share *share) {
+    static const double PROGRESS = 0.003, FEW_DATA = 8;
+    return PROGRESS * (share->method == METHOD_LIKELIHOOD ? fmax(1, share->n_data / FEW_DATA) : 1);
+}
+
 /* Overfitting raises the validation loss alone. Divergence raises both, far above where they began. */
 static bool has_diverged(const Trainer *t, Epoch epoch) {
     const double far_worse = t->course.starting_loss + t->share->n_data +
@@ -190,7 +196,7 @@ static void end_epoch(Trainer *t) {
         course->divergences++;
         course->learning_rate /= 10;
         return_to_best(t);
-    } else if (course->best_loss < course->loss_at_progress - PROGRESS) {
+    } else if (course->best_loss < course->loss_at_progress - least_progress(t->share)) {
         course->loss_at_progress = course->best_loss;
         course->progress_epoch = course->epochs;
     } else if (course->epochs >= course->progress_epoch + patience(t)) {
