@@ -1,6 +1,5 @@
 """An epoch of training beside PyTorch: 57,000 training and 14,000 validation rows of 44 bins."""
 
-import os
 import subprocess
 from itertools import product
 from pathlib import Path
@@ -9,13 +8,14 @@ import h5py
 import numpy as np
 from meter import ENVIRONMENT, Usage, measure
 
-EPOCHS = int(os.environ.get("EPOCHS", 3))
+EPOCHS, BATCHES = 3, (100, 512)
 # In the peer's mixture, as in the paper's, the correlations depend on all 100 features. The flows are alike.
 PAPER = {"correlation_features": 100}
 NETWORKS: dict[str, dict[str, dict[str, int]]] = {
     "mixture": {"same": PAPER, "default": {}},
     "maf": {"same": {}},
 }
+PEERS = {"mixture": ["mixture", "mixture-onednn"], "maf": ["maf"]}
 # Without these, PyTorch spends much of a large batch on page faults.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "1000000000", "MALLOC_TRIM_THRESHOLD_": "1000000000"}
 
@@ -48,29 +48,33 @@ def last_result(table: Path) -> tuple[float, int]:
 
 
 def epoch(program: Path, table: Path, epochs: int, ranks: int = 1, **keys: object) -> Usage:
-    """The difference between a longer run and a run of one epoch, per epoch."""
-    short, long = (train(program, table, ranks, max_epochs=n, **keys) for n in (1, epochs))
+    """The difference between a longer run and a run of one epoch, per epoch. Each is the best of three."""
+    short, long = (
+        min(train(program, table, ranks, max_epochs=n, **keys) for _ in range(3)) for n in (1, epochs)
+    )
     more = last_result(table)[1] - 1
     return Usage((long.wall - short.wall) / more, (long.cpu - short.cpu) / more, long.megabytes)
 
 
-def peer(python: Path, table: Path, estimator: str, batch: int) -> list[float]:
+def peer(python: Path, table: Path, variant: str, batch: int, epochs: int) -> list[float]:
+    """The CPU seconds of its fastest epoch, and its best validation loss."""
     driver = Path(__file__).parent / "peers" / "train_pytorch.py"
-    command = [python, driver, table, table.with_name("model.h5"), estimator, batch, EPOCHS]
+    command = [python, driver, table, table.with_name("model.h5"), variant, batch, epochs]
     printed = subprocess.check_output(list(map(str, command)), env=ENVIRONMENT | KEEP_MEMORY)
     return list(map(float, printed.split()))
 
 
 def run(program: Path, work: Path, python: Path) -> None:
     table = write_table(work / "table.h5", 78_000, 44)
-    print(f"CPU seconds of an epoch, and the validation loss after at most {EPOCHS}")
-    print("estimator  batch  network   dawn21  PyTorch  ratio  our loss  its loss")
-    for estimator, batch in product(("mixture", "maf"), (100, 512)):
-        ours = []
-        for name, keys in NETWORKS[estimator].items():
-            used = epoch(program, table, EPOCHS, 1, estimator=estimator, batch=batch, **keys)
-            ours.append((name, used.cpu, last_result(table)[0]))
-        its_seconds, its_loss = peer(python, table, estimator, batch)
-        for name, seconds, loss in ours:
-            times = f"{seconds:7.2f} {its_seconds:8.2f} {its_seconds / seconds:6.1f}"
-            print(f"{estimator:9s} {batch:6d}  {name:8s} {times} {loss:9.2f} {its_loss:9.2f}", flush=True)
+    print("CPU seconds of an epoch")
+    print("batch  estimator  network   dawn21  peer            PyTorch  ratio")
+    for estimator, batch in product(NETWORKS, BATCHES):
+        ours = {
+            name: epoch(program, table, EPOCHS, estimator=estimator, batch=batch, **keys).cpu
+            for name, keys in NETWORKS[estimator].items()
+        }
+        for variant in PEERS[estimator]:
+            its = peer(python, table, variant, batch, EPOCHS)[0]
+            for name, seconds in ours.items():
+                times = f"{seconds:7.2f}  {variant:15s} {its:7.2f} {its / seconds:6.1f}"
+                print(f"{batch:5d}  {estimator:10s} {name:8s} {times}", flush=True)

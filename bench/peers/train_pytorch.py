@@ -1,6 +1,6 @@
 """The mixture and the flow in PyTorch, as a careful user would write them, on one thread.
 
-Usage: train_pytorch.py TABLE.h5 MODEL.h5 mixture|maf BATCH EPOCHS
+Usage: train_pytorch.py TABLE.h5 MODEL.h5 mixture|mixture-onednn|maf BATCH EPOCHS
 It takes the split of the rows from a model of dawn21's. It prints the CPU seconds of an epoch with its
 validation, and the best validation loss in the data's own units.
 """
@@ -9,6 +9,7 @@ import math
 import sys
 import time
 from itertools import pairwise
+from typing import Any
 
 import h5py
 import torch
@@ -24,11 +25,31 @@ def zeroed(layer: nn.Linear) -> nn.Linear:
     return layer
 
 
+class OneDnnProduct(torch.autograd.Function):
+    """A linear layer on a private operator of PyTorch's, which beats its default on AMD processors."""
+
+    @staticmethod
+    def times_transposed(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(left, right, bias, "none", [], "")
+
+    @staticmethod
+    def forward(context: Any, features: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        context.save_for_backward(features, weight)
+        return OneDnnProduct.times_transposed(features, weight, bias)
+
+    @staticmethod
+    def backward(context: Any, slope: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        features, weight = context.saved_tensors
+        product = OneDnnProduct.times_transposed
+        return product(slope, weight.T), product(features.T, slope.T).T, slope.sum(0)
+
+
 class Mixture(nn.Module):
     """The network gives the Cholesky factor of each precision matrix, whose triangle stays packed."""
 
-    def __init__(self, parameters: int, bins: int) -> None:
+    def __init__(self, parameters: int, bins: int, onednn: bool) -> None:
         super().__init__()
+        self.product = OneDnnProduct.apply if onednn else nn.functional.linear
         self.hidden = nn.Sequential()
         for inputs, outputs in pairwise([parameters] + LAYERS * [WIDTH]):
             layer = nn.Linear(inputs, outputs)
@@ -45,7 +66,8 @@ class Mixture(nn.Module):
         offsets = (x.repeat(1, COMPONENTS) - self.means(features)).view(flat, -1)
         log_diagonals = self.log_diagonals(features).view(flat, -1)
         row, column = (index.expand(flat, -1) for index in self.below)
-        terms = self.triangles(features).view(flat, -1) * offsets.gather(1, column)
+        triangles = self.product(features, self.triangles.weight, self.triangles.bias)
+        terms = triangles.view(flat, -1) * offsets.gather(1, column)
         noise = (offsets * log_diagonals.exp()).scatter_add(1, row, terms)
         log_densities = (log_diagonals - noise.square() / 2).sum(1).view(-1, COMPONENTS)
         return (self.logits(features).log_softmax(1) + log_densities).logsumexp(1)
@@ -92,8 +114,10 @@ def main(table: str, model: str, kind: str, batch: int, epochs: int) -> None:
     constant = (x.std(0) * math.sqrt(2 * math.pi)).log().sum().item()
     theta, x = ((values - values.mean(0)) / values.std(0) for values in (theta, x))
     training, validation = (torch.where(roles == role)[0] for role in (TRAINING, VALIDATION))
-    network: nn.Module = (Flow if kind == "maf" else Mixture)(theta.shape[1], x.shape[1])
+    sizes = theta.shape[1], x.shape[1]
+    network: nn.Module = Flow(*sizes) if kind == "maf" else Mixture(*sizes, kind == "mixture-onednn")
     adam = torch.optim.Adam(network.parameters(), 1e-3, fused=True)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(adam, epochs)
 
     seconds, losses = [], []
     for _ in range(epochs):
@@ -105,6 +129,7 @@ def main(table: str, model: str, kind: str, batch: int, epochs: int) -> None:
         with torch.inference_mode():
             total = sum(network(theta[chosen], x[chosen]).sum().item() for chosen in validation.split(512))
         losses.append(constant - total / len(validation))
+        schedule.step()
         seconds.append(time.process_time() - start)
     print(min(seconds), min(losses))
 
