@@ -1,7 +1,7 @@
 # make          builds build/dawn21 and build/libdawn21.a
 # make demo     runs a small study end to end and draws its plots
 # make test     builds and runs every test
-# make lint, make bench, make test-slurm, make install PREFIX=DIR, make dist
+# make lint, make format, make docs, make bench, make test-slurm, make install PREFIX=DIR, make dist
 #
 # On a cluster whose nodes differ, name the oldest CPU: make MARCH=x86-64-v3
 # Where the libraries have other pkg-config names, set PACKAGES.
@@ -35,7 +35,7 @@ C_FILES := $(wildcard src/*/*.[ch] include/dawn21/*/*.h tests/*.h tests/*/*.[ch]
 SHELL_FILES = $(shell grep -rlE '^.!.*(ba)?sh$$' .ci scripts bench tests $(wildcard slurm))
 SUBMAKE = $(MAKE) --no-print-directory $(if $(findstring -j,$(MAKEFLAGS)),,-j$(JOBS))
 
-.PHONY: all demo test unit-tests test-slurm lint format bench install dist clean
+.PHONY: all demo test unit-tests test-slurm lint format docs bench install dist clean
 .SECONDARY:
 
 all:
@@ -76,6 +76,10 @@ lint:
 format: $(BUILD)/linters/bin/ruff
 	@clang-format -i $(C_FILES)
 	$(BUILD)/linters/bin/ruff format
+
+docs: all
+	"$(PYTHON)" scripts/settings_page.py $(BUILD)/dawn21 > $(BUILD)/settings.md
+	mv $(BUILD)/settings.md docs/settings.md
 
 install: all
 	install -D -t "$(ROOT)/bin" $(BUILD)/dawn21
