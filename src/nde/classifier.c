@@ -86,11 +86,13 @@ static size_t classify(Classifier *c, const float *w, Labelled set, size_t first
 }
 
 static double add_penalty(const Classifier *c, const float *w, float penalty, float *gradient) {
+    const float *penalised = c->penalised;
+    const size_t n = c->n_weights;
     float squares = 0;
 #pragma omp simd reduction(+ : squares)
-    for (size_t i = 0; i < c->n_weights; i++) {
-        squares += c->penalised[i] * w[i] * w[i];
-        gradient[i] += penalty * c->penalised[i] * w[i];
+    for (size_t i = 0; i < n; i++) {
+        squares += penalised[i] * w[i] * w[i];
+        gradient[i] += penalty * penalised[i] * w[i];
     }
     return penalty / 2 * squares;
 }
@@ -105,6 +107,7 @@ double classifier_loss(Classifier *c, const float *w, Labelled set, float penalt
             losses[l] = logf(1 + odds_against);
             c->logit[l] = -c->sign[l] * odds_against / (1 + odds_against); /* now its slope */
         }
+#pragma omp simd reduction(+ : loss)
         for (size_t l = 0; l < n; l++) loss += losses[l];
         classifier_backward(c, w, n, &c->logit, gradient);
     }
