@@ -68,9 +68,7 @@ static bool draw_from_model(const Errand *errand, const Invocation *call, double
     double *observation = NEW(double, named.n_data);
     named.likelihood.observation = observation;
     Tempered tempered = {named.likelihood, job->campaign.tempering};
-    const SamplerPlan plan = {errand->n, job->infer.live_points,
-                              job->infer.max_evaluations ? (size_t)job->infer.max_evaluations
-                                                         : 3000000 + 20 * errand->n,
+    const SamplerPlan plan = {errand->n, job->infer.live_points, job->infer.max_evaluations,
                               seed_derive(job->campaign.seed, "round", errand->round)};
     Posterior posterior = {0};
     ok = ok &&
