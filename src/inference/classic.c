@@ -137,6 +137,16 @@ static bool evaluate(const Likelihood *self, size_t n, const double *theta, doub
     return ok;
 }
 
+/* Far beyond what the model seed's own cosmic variance, or a noisy covariance, would explain. */
+static void warn_of_bad_fit(const Session *session, const Posterior *posterior) {
+    const double chi_square = 2 * (session->log_peak - posterior->best_log_like);
+    if (chi_square > 10 * (session->n_data + 2.0))
+        warning(
+            "the best fit has a chi-square of %.4g for %zu bins, so the posterior cannot be trusted; is the "
+            "observation from this telescope, and in the fiducial file's units?",
+            chi_square, session->n_data);
+}
+
 static bool lead(Session *session, SamplerPlan plan, Posterior *posterior, Error *err) {
     const Classic *classic = session->classic;
     session->progress = progress_start("simulations", session->runs.count, 0, classic->quiet);
@@ -144,6 +154,7 @@ static bool lead(Session *session, SamplerPlan plan, Posterior *posterior, Error
     const bool sampled = sample_posterior(classic->simulator->prior, likelihood, plan, posterior, err);
     ranks_broadcast(session->scheduler->all, &(size_t){0}, sizeof(size_t));
     progress_finish(&session->progress);
+    if (sampled) warn_of_bad_fit(session, posterior);
     return saved_runs_write(&session->runs, err) && sampled;
 }
 

@@ -59,6 +59,7 @@ bool sample_posterior(const Prior *prior, Likelihood likelihood, SamplerPlan pla
     const bool ok = sample(&pool, plan, posterior, err);
     if (likelihood.relative) posterior->log_evidence = posterior->log_evidence_error = NAN;
     posterior->evaluations = pool.target.evaluations;
+    posterior->best_log_like = pool.target.best_log_like;
     memcpy(posterior->best, pool.target.best, sizeof posterior->best);
     pool_free(&pool);
     return ok;

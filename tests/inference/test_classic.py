@@ -49,6 +49,13 @@ def test_the_posterior_of_a_linear_mean(slcp, tmp_path, kind):
     )
 
 
+def test_only_an_observation_that_nothing_fits_gets_a_warning(slcp, tmp_path):
+    for scale, expected in (1, False), (30, True):
+        observation = save_csv(tmp_path / "observed.csv", [], scale * OBSERVED)
+        done = dawn21("infer", slcp[0], observation, "-o", tmp_path / f"{scale}.csv", settings=SMALL)
+        assert ("cannot be trusted" in done.stderr) == expected
+
+
 def test_saved_runs_are_reused_on_any_number_of_ranks(slcp, tmp_path):
     whole, broken = tmp_path / "whole.csv", tmp_path / "broken.csv"
     dawn21("infer", *slcp, "-o", whole, settings=SMALL)

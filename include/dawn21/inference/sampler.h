@@ -25,9 +25,10 @@ typedef struct {
 
 typedef struct {
     size_t n, n_theta;
-    double *samples;                         /* [n][n_theta], of equal weight and in random order */
-    double *log_density;                     /* [n]: of the likelihood times the prior */
-    double best[SAMPLER_MAX_PARAMETERS];     /* the point of highest likelihood that was met */
+    double *samples;                     /* [n][n_theta], of equal weight and in random order */
+    double *log_density;                 /* [n]: of the likelihood times the prior */
+    double best[SAMPLER_MAX_PARAMETERS]; /* the point of highest likelihood that was met */
+    double best_log_like;
     double log_evidence, log_evidence_error; /* NaN if the likelihood is relative */
     size_t evaluations;
 } Posterior;
