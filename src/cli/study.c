@@ -8,6 +8,7 @@
 #include "dawn21/nde/estimator.h"
 
 static const char *const CLASSICS[] = {[CLASSIC_FIXED_COV] = "fixed-cov", [CLASSIC_FIXED_VAR] = "fixed-var"};
+enum { CLASSIC_COUNT = COUNT_OF(CLASSICS) };
 static const int PERCENTS_OF_ROWS[] = {50, 10};
 
 typedef struct {
@@ -73,7 +74,7 @@ static bool image_one_realisation(const Invocation *call, const RunFolder *folde
 
 static bool sample_classics(const Invocation *call, const RunFolder *folder, Error *err) {
     const File fiducial = fiducial_file(folder);
-    for (size_t classic = 0; call->job->study.classic && classic < COUNT_OF(CLASSICS); classic++) {
+    for (size_t classic = 0; call->job->study.classic && classic < CLASSIC_COUNT; classic++) {
         Invocation inner = begin(call);
         inner.job->infer.classic = classic;
         if (!finish(&inner, &infer_command, fiducial.text, fiducial.text,
@@ -158,7 +159,7 @@ static bool estimate(const Invocation *call, Error *err) {
     const SamplerPlan plan = {.samples = job->infer.samples, .live_points = job->infer.live_points};
     Invocation inner = begin(call);
     inner.job->campaign.samples += job->study.realisations;
-    inner.job->campaign.samples += job->study.classic * COUNT_OF(CLASSICS) * sampler_usual_evaluations(plan);
+    if (job->study.classic) inner.job->campaign.samples += CLASSIC_COUNT * sampler_usual_evaluations(plan);
     return finish(&inner, &campaign_command, NULL, NULL, NULL, err);
 }
 

@@ -32,8 +32,10 @@ Exchange *exchange_create(Transform *transform, const Exchange *host) {
         (Exchange){.slab = slab, .stride = stride, .sheets = sheets, .batch_size = sheets * sheet_size};
     const size_t stored = batches * exchange->batch_size, staged = ranks > 1 ? exchange->batch_size : 0;
     exchange->size = stored + staged;
-    if (!host || host->size < exchange->size) exchange->owned = NEW(float, exchange->size);
-    exchange->storage = exchange->owned ? exchange->owned : host->storage;
+    if (host && host->size >= exchange->size)
+        exchange->storage = host->storage;
+    else
+        exchange->storage = exchange->owned = NEW(float, exchange->size);
     exchange->row_offset = NEW(size_t, transform->rows);
     if (ranks > 1) exchange->staging = exchange->storage + stored;
 

@@ -76,22 +76,22 @@ static float derivative_factor(int row, int order, float fundamental) {
 static void load_derivative(const Transform *transform, int x, Orders order, float *coefficients) {
     const int stride = transform->stride;
     const float fundamental = transform->grid->fundamental;
-    float along_y[stride];
+    float *along_y = NEW(float, stride);
     for (int j = 0; j < stride; j++) along_y[j] = derivative_factor(j, order.y, fundamental);
     for (int row = 0; row < transform->rows; row++) {
         const float *from = exchange_plane_row(transform->exchange, x, row ^ order.z % 2);
         float *to = coefficients + row * stride;
         const float along_z = derivative_factor(row, order.z, fundamental);
         const size_t width = width_inside(transform, row);
-        if (order.y % 2) {
+        const bool swap = order.y % 2;
 #pragma omp simd
-            for (size_t j = 0; j < width; j += 2)
-                to[j] = along_z * along_y[j] * from[j + 1], to[j + 1] = along_z * along_y[j + 1] * from[j];
-        } else {
-#pragma omp simd
-            for (size_t j = 0; j < width; j++) to[j] = along_z * along_y[j] * from[j];
+        for (size_t j = 0; j < width; j += 2) {
+            const float cosine = from[j], sine = from[j + 1];
+            to[j] = along_z * along_y[j] * (swap ? sine : cosine);
+            to[j + 1] = along_z * along_y[j + 1] * (swap ? cosine : sine);
         }
     }
+    free(along_y);
 }
 
 void transform_open_plane(Transform *transform, int x, Orders derivative, float *half) {

@@ -91,8 +91,8 @@ static inline void test_cells(const Test *test, size_t start, size_t n, Smoothed
         const float barrier = (1 - clamp(smoothed.electrons[i], 0, MOST_ELECTRONS)) *
                               (mass + at_least(smoothed.recombinations[i], 0));
         const float lit = ln_photons + test->ln_gamma_factor;
-        ln_gamma[i] =
-            (nearly_exp(ln_photons) * mass > barrier) & (mass > 0) & (before == UNLIT) ? lit : before;
+        const bool passes = (nearly_exp(ln_photons) * mass > barrier) & (mass > 0) & (before == UNLIT);
+        ln_gamma[i] = passes ? lit : before;
     }
 }
 
@@ -195,7 +195,7 @@ static void test_radii(Ionisation *self, int finest, double z) {
     mark_all_unlit(self);
     for (int i = 0; i <= finest && i < self->photons->count - 1; i++) {
         if (!levels[i].tested) continue;
-        const int middle = fmin(i + sharing / 2, finest);
+        const int ahead = i + sharing / 2, middle = ahead < finest ? ahead : finest;
         if (analysed < middle) {
             /* In a box that was already ionised, the largest radius will probably leave nothing for the rest.
              */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 Keys keys_of(const Geometry *geometry, int stride) {
-    const int steps = geometry->snapshots - 1, count = fmax(1 + (steps + stride - 1) / stride, BLEND_KEYS);
+    const int steps = geometry->snapshots - 1, count = fmax(1 + ceil((double)steps / stride), BLEND_KEYS);
     const double first = log1p(geometry->snapshot_redshift[0]),
                  last = log1p(geometry->snapshot_redshift[steps]);
     return (Keys){count, first, (last - first) / (count - 1)};
@@ -26,9 +26,11 @@ Blend blend_of_nodes(const double *nodes, int count, double place) {
 }
 
 Blend keys_blend(const Keys *keys, double z) {
-    double nodes[keys->count];
-    for (int key = 0; key < keys->count; key++) nodes[key] = key;
-    return blend_of_nodes(nodes, keys->count, (log1p(z) - keys->ln_first) / keys->ln_step);
+    const double place = (log1p(z) - keys->ln_first) / keys->ln_step;
+    const int first = fmin(fmax(floor(place) - 1, 0), keys->count - BLEND_KEYS);
+    Blend blend = blend_of_nodes((const double[BLEND_KEYS]){0, 1, 2, 3}, BLEND_KEYS, place - first);
+    blend.first = first;
+    return blend;
 }
 
 double key_last_use(const Keys *keys, int key) {

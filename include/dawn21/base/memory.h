@@ -9,4 +9,4 @@
 void *allocate(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
 
 #define NEW(type, count) ((type *)allocate((count), sizeof(type)))
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
