@@ -7,11 +7,6 @@
 
 #include <string.h>
 
-/* What aimed rows depend on, beyond what every row does. */
-#define AIM_KEYS                                                                                             \
-    "infer.observation astro. train. -train.checkpoint_seconds infer.live_points campaign.tempering "        \
-    "campaign.aiming"
-
 enum { FIRST_ROUND_MIN = 30 }; /* rows: the fewest that train accepts */
 
 bool rounds_check(const CampaignConfig *config, Error *err) {
@@ -95,13 +90,24 @@ static bool read_theta(Rounds *rounds, const DataFile *file, Error *err) {
     return dataset_read(file, ROUNDS_GROUP "/theta", VALUE_DOUBLE, shape, rounds->theta, err);
 }
 
+static bool check_aim(const DataFile *file, const Settings *settings, Error *err) {
+    if (!provenance_agrees(file, settings,
+                           "campaign.simulator prior. astro. infer.observation campaign.tempering "
+                           "campaign.aiming infer.live_points",
+                           err))
+        return false;
+    return provenance_agrees(file, settings, "train. -train.checkpoint_seconds", err) ||
+           FAIL_IN(err, "other training would simulate every round again, whereas dawn21 train fits another "
+                        "model to these rows");
+}
+
 bool rounds_resume(Rounds *rounds, const char *path, const CampaignConfig *config, const Settings *settings,
                    Error *err) {
     if (!path || !file_exists(path)) return true;
     DataFile *file = provenance_open(path, DATABASE_KIND, err);
     const bool ok = file && (!dataset_exists(file, ROUNDS_GROUP "/end") ||
-                             (provenance_agrees(file, settings, "campaign.simulator prior. " AIM_KEYS, err) &&
-                              read_ends(rounds, file, config, err) && read_theta(rounds, file, err)));
+                             (check_aim(file, settings, err) && read_ends(rounds, file, config, err) &&
+                              read_theta(rounds, file, err)));
     datafile_close(file);
     return ok || provenance_refuse(err);
 }

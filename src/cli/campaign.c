@@ -2,11 +2,9 @@
 #include "simulator_job.h"
 
 static bool run(const Invocation *call, Error *err) {
-    if (call->job->campaign.rounds > 1)
-        return FAIL(err, ERROR_INPUT,
-                    "campaign.rounds is %d, and rounds need training between them: use dawn21 run campaign "
-                    "-o FOLDER, or set it to 1 for rows from the prior",
-                    call->job->campaign.rounds);
+    if (call->job->campaign.rounds > 1 && is_root(call->ranks))
+        warning(
+            "campaign.rounds counts only in dawn21 run, so none of these rows is aimed at an observation");
     Simulator *simulator = job_fits(call, err) ? job_simulator(call, call->output, err) : NULL;
     if (!simulator) return false;
     const Campaign campaign = job_campaign(call, simulator, call->output);

@@ -1,8 +1,7 @@
 /* run_rounds.h: the first stages of `run` when campaign.rounds is over 1.
  *
- * Between rounds, a model learns from all the rows so far, and the next rows are drawn from its posterior
- * (Papamakarios, Sterratt & Murray 2019). One rank does that while the others sleep: sums over ranks differ
- * by rounding, which the later rounds would blow up into other rows. */
+ * One rank trains while the others sleep: sums over ranks differ by rounding, which the later rounds would
+ * blow up into other rows. */
 #pragma once
 
 #include "command.h"

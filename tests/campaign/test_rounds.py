@@ -46,12 +46,16 @@ def test_later_rounds_land_near_the_observation_and_are_marked(finished):
     assert np.median(distance[600:]) < 0.2 < 0.5 < np.median(distance[:300])
 
 
-def test_aiming_does_not_narrow_the_posterior(finished, tmp_path):
-    """Along the crescents, where the proposal counted twice would take off a fifth of the width."""
-    dawn21("infer", "exact", finished / "observation.csv", "-o", tmp_path / "exact.csv", settings=MOONS)
-    learned, exact = table(finished / "posterior.csv"), table(tmp_path / "exact.csv")
-    assert np.diff(learned).std() == pytest.approx(np.diff(exact).std(), rel=0.1)
-    assert np.mean(learned.sum(axis=1) > 0) == pytest.approx(0.5, abs=0.15)
+@pytest.mark.parametrize("method", ["likelihood", "posterior", "ratio"])
+def test_each_method_finds_both_crescents(tmp_path, method):
+    job = JOB | {"train.method": method, "train.weight_penalty": 1, "train.learning_rate": 0.01}
+    dawn21("run", "-o", tmp_path, settings=job)
+    dawn21("infer", "exact", tmp_path / "observation.csv", "-o", tmp_path / "exact.csv", settings=MOONS)
+    learned, exact = table(tmp_path / "posterior.csv"), table(tmp_path / "exact.csv")
+    assert np.mean(learned.sum(axis=1) > 0) == pytest.approx(0.5, abs=0.2)
+    for place in np.diff, lambda theta: abs(theta.sum(axis=1)):  # along and across them; the prior spans 2
+        deciles = [np.quantile(place(theta), [0.1, 0.5, 0.9]) for theta in (learned, exact)]
+        assert deciles[0] == pytest.approx(deciles[1], abs=0.06)
 
 
 def test_any_number_of_ranks_gives_the_same(finished, tmp_path):
@@ -91,8 +95,12 @@ def test_another_aim_is_refused_by_name_until_overwrite(folder, tmp_path):
     )
 
 
+def test_campaign_alone_draws_from_the_prior_and_says_so(tmp_path):
+    assert "only in dawn21 run" in dawn21("campaign", "-o", tmp_path / "rows.h5", settings=JOB).stderr
+    assert datasets(tmp_path / "rows.h5")["from_prior"].tolist() == [1] * 900
+
+
 def test_what_cannot_run_in_rounds_is_refused(folder, tmp_path):
-    assert "dawn21 run" in refusal("campaign", "-o", tmp_path / "new.h5", settings=JOB)
     assert "only run" in refusal("campaign", "-o", folder / "database.h5", settings=MOONS)
     assert "first round" in refusal("run", "-o", tmp_path / "new", settings=JOB | {"campaign.rounds": 50})
     assert "fixed" in refusal("run", "-o", tmp_path / "new", settings=JOB | {"campaign.theta": "fixed"})
