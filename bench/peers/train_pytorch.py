@@ -47,7 +47,7 @@ class OneDnnProduct(torch.autograd.Function):
 class Mixture(nn.Module):
     """The network gives the Cholesky factor of each precision matrix, whose triangle stays packed."""
 
-    def __init__(self, parameters: int, bins: int, onednn: bool) -> None:
+    def __init__(self, parameters: int, bins: int, onednn: bool = False) -> None:
         super().__init__()
         self.product = OneDnnProduct.apply if onednn else nn.functional.linear
         self.hidden = nn.Sequential()
