@@ -37,7 +37,7 @@ def nested_run(log_likelihood: LogLikelihood, low: np.ndarray, high: np.ndarray)
 
 
 def trained_mixture(theta: torch.Tensor, x: torch.Tensor, epochs: int) -> Mixture:
-    network = Mixture(theta.shape[1], x.shape[1], onednn=True)
+    network = Mixture(theta.shape[1], x.shape[1], onednn=False)  # which is slower on batches this small
     adam = torch.optim.Adam(network.parameters(), fused=True)
     for rows in torch.randint(len(x), (epochs * 57_000 // BATCH, BATCH)):
         adam.zero_grad()
