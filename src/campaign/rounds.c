@@ -96,9 +96,11 @@ static bool check_aim(const DataFile *file, const Settings *settings, Error *err
                            "campaign.aiming infer.live_points",
                            err))
         return false;
-    return provenance_agrees(file, settings, "train. -train.checkpoint_seconds", err) ||
-           FAIL_IN(err, "other training would simulate every round again, whereas dawn21 train fits another "
-                        "model to these rows");
+    Error difference;
+    return provenance_agrees(file, settings, "train. -train.checkpoint_seconds", &difference) ||
+           FAIL(err, ERROR_INPUT,
+                "%s, and that aimed its rounds (dawn21 train fits another model to the same rows)",
+                difference.text);
 }
 
 bool rounds_resume(Rounds *rounds, const char *path, const CampaignConfig *config, const Settings *settings,

@@ -118,8 +118,15 @@ bool rounds_simulate(const Invocation *call, const RunFolder *folder, Error *err
 static bool train(void *context, size_t task, void *nothing, Error *err) {
     (void)task, (void)nothing;
     const Errand *errand = context;
-    const Invocation call = alone(errand->call);
-    return call_command(&call, &train_command, errand->folder->database, NULL, errand->folder->model, err);
+    const RunFolder *folder = errand->folder;
+    Invocation call = alone(errand->call);
+    call.job =
+        job_copy(call.job); /* in which a mock is named too, so that the model records what it is for */
+    snprintf(call.job->infer.observation, sizeof(option_text), "%s",
+             run_observation_path(errand->call->job, folder));
+    const bool ok = call_command(&call, &train_command, folder->database, NULL, folder->model, err);
+    free(call.job);
+    return ok;
 }
 
 bool rounds_train(const Invocation *call, const RunFolder *folder, Error *err) {
