@@ -51,7 +51,10 @@ static const char *nearest_key(const Settings *settings, const char *key) {
         /* The name counts twice, since the right name in the wrong section is a common slip. */
         const size_t distance =
             edit_distance(key, setting->key) + 2 * edit_distance(name, setting->option->name);
-        if (distance < least) least = distance, nearest = setting->key;
+        if (distance < least) {
+            least = distance;
+            nearest = setting->key;
+        }
     }
     return nearest;
 }

@@ -22,7 +22,10 @@ static int fold(char letter) {
 }
 
 bool table_names_match(const char *a, const char *b) {
-    while (*a && fold(*a) == fold(*b)) a++, b++;
+    while (*a && fold(*a) == fold(*b)) {
+        a++;
+        b++;
+    }
     return !*a && !*b;
 }
 

@@ -67,7 +67,10 @@ static void choose_separator(Reader *reader) {
             if (width && line->count_in_full != width) score -= 0.5;
             width = line->count_in_full;
         }
-        if (score > best_score) best = *separator, best_score = score;
+        if (score > best_score) {
+            best = *separator;
+            best_score = score;
+        }
     }
     reader->separator = best;
 }
@@ -80,8 +83,10 @@ static size_t usual_width(Reader *reader) {
     for (size_t i = 0; i < count; i++) {
         size_t votes = 0;
         for (size_t j = 0; j < count; j++) votes += widths[j] == widths[i];
-        if (votes > best_votes || (votes == best_votes && widths[i] > best))
-            best = widths[i], best_votes = votes;
+        if (votes > best_votes || (votes == best_votes && widths[i] > best)) {
+            best = widths[i];
+            best_votes = votes;
+        }
     }
     return best;
 }
@@ -107,9 +112,14 @@ static bool find_header(Reader *reader, size_t width, size_t *header, size_t *fi
             break;
         if (line->numbers && !numbered) continue;
         const size_t merit = is_comment ? 1 : 2 + line->texts;
-        if (line->count == width && (merit > best || best == 1)) *header = i, best = merit;
-        if (!is_comment && line->count > 1 && reader->separator != ' ')
-            misfit = reader->lines[i].number, misfit_width = line->count;
+        if (line->count == width && (merit > best || best == 1)) {
+            *header = i;
+            best = merit;
+        }
+        if (!is_comment && line->count > 1 && reader->separator != ' ') {
+            misfit = reader->lines[i].number;
+            misfit_width = line->count;
+        }
     }
     *first_row = i;
     if (i == reader->count) return FAIL(err, ERROR_INPUT, "holds no row of numbers");

@@ -64,8 +64,10 @@ void axis_fft_to_points(AxisFft *fft, int rows, int width, Columns coefficients,
         load_row(coefficients.at + (2 * m + 1) * coefficients.stride, kept, b);
 #pragma omp simd
         for (int i = 0; i < STRIP; i += 2) {
-            plus[i] = 0.5f * (a[i] + b[i + 1]), plus[i + 1] = 0.5f * (a[i + 1] - b[i]);
-            minus[i] = 0.5f * (a[i] - b[i + 1]), minus[i + 1] = 0.5f * (a[i + 1] + b[i]);
+            plus[i] = 0.5f * (a[i] + b[i + 1]);
+            plus[i + 1] = 0.5f * (a[i + 1] - b[i]);
+            minus[i] = 0.5f * (a[i] - b[i + 1]);
+            minus[i + 1] = 0.5f * (a[i + 1] + b[i]);
         }
     }
     fftwf_execute(fft->to_points);
@@ -78,13 +80,15 @@ void axis_fft_to_coefficients(AxisFft *fft, int rows, int width, Columns points,
     fftwf_execute(fft->to_amplitudes);
     for (int m = 0; 2 * m < rows; m++) {
         const float *plus = fft->amplitudes + m * PITCH, *minus = fft->amplitudes + (n - m) % n * PITCH;
-        const float mean_square = row_mean_square(2 * m, n),
-                    scale = mean_square ? 0.5f / (n * mean_square) : 0;
+        const float mean_square = row_mean_square(2 * m, n);
+        const float scale = mean_square ? 0.5f / (n * mean_square) : 0;
         float a[STRIP], b[STRIP];
 #pragma omp simd
         for (int i = 0; i < STRIP; i += 2) {
-            a[i] = scale * (plus[i] + minus[i]), a[i + 1] = scale * (plus[i + 1] + minus[i + 1]);
-            b[i] = scale * (minus[i + 1] - plus[i + 1]), b[i + 1] = scale * (plus[i] - minus[i]);
+            a[i] = scale * (plus[i] + minus[i]);
+            a[i + 1] = scale * (plus[i + 1] + minus[i + 1]);
+            b[i] = scale * (minus[i + 1] - plus[i + 1]);
+            b[i + 1] = scale * (plus[i] - minus[i]);
         }
         store_row(a, width, coefficients.at + 2 * m * coefficients.stride);
         store_row(b, width, coefficients.at + (2 * m + 1) * coefficients.stride);

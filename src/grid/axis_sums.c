@@ -77,8 +77,13 @@ AxisSums *axis_sums_create(int n) {
 }
 
 void axis_sums_destroy(AxisSums *sums) {
-    for (int p = 0; p <= MAX_PERIOD; p++) free(sums->plans[p].phase), free(sums->plans[p].place);
-    free(sums->best), free(sums->edge), free(sums->families);
+    for (int p = 0; p <= MAX_PERIOD; p++) {
+        free(sums->plans[p].phase);
+        free(sums->plans[p].place);
+    }
+    free(sums->best);
+    free(sums->edge);
+    free(sums->families);
     free(sums);
 }
 
@@ -100,7 +105,8 @@ static const Plan *plan_for(AxisSums *sums, int rows) {
         }
         for (int j = 0; j < p; j++) {
             const int x = (x0 + j * (n / p)) % n;
-            plan->place[2 * x0 * p + j] = x, plan->place[(2 * x0 + 1) * p + j] = (n - x) % n;
+            plan->place[2 * x0 * p + j] = x;
+            plan->place[(2 * x0 + 1) * p + j] = (n - x) % n;
         }
     }
     return plan;
@@ -126,8 +132,8 @@ SPECIALISED void families_to_points(int p, const Family *family, const int *plac
         UNROLLED for (int j = 0; j <= p / 2; j++) {
             Vector even = family[0].a_cos + sign * family[0].b_sin, odd = -(Vector){0};
             UNROLLED for (int r = 1; r <= p / 2; r++) {
-                const Vector with_cos = family[r].a_cos + sign * family[r].b_sin,
-                             with_sin = sign * family[r].b_cos - family[r].a_sin;
+                const Vector with_cos = family[r].a_cos + sign * family[r].b_sin;
+                const Vector with_sin = sign * family[r].b_cos - family[r].a_sin;
                 add_times(&even, &with_cos, cos(2 * M_PI * r * j / p));
                 add_times(&odd, &with_sin, sin(2 * M_PI * r * j / p));
             }
@@ -152,9 +158,16 @@ SPECIALISED void sum_at_bases(int p, const Plan *plan, int x0, int rows, Columns
             UNROLLED for (int base = 0; base < together(p); base++) {
                 const Phase at = phase[base * plan->modes + m];
                 Family *sums = &family[base][family_of(m, p)];
-                sums->a_cos += a * at.cosine, sums->b_sin += b * at.sine;
-                if (sine_sign(m, p) > 0) sums->a_sin += a * at.sine, sums->b_cos += b * at.cosine;
-                if (sine_sign(m, p) < 0) sums->a_sin -= a * at.sine, sums->b_cos -= b * at.cosine;
+                sums->a_cos += a * at.cosine;
+                sums->b_sin += b * at.sine;
+                if (sine_sign(m, p) > 0) {
+                    sums->a_sin += a * at.sine;
+                    sums->b_cos += b * at.cosine;
+                }
+                if (sine_sign(m, p) < 0) {
+                    sums->a_sin -= a * at.sine;
+                    sums->b_cos -= b * at.cosine;
+                }
             }
         }
     }
@@ -208,9 +221,16 @@ SPECIALISED void to_coefficients(int p, const Plan *plan, Family *families, int 
             UNROLLED for (int m = 0; m < group; m++) {
                 const Phase at = plan->phase[x0 * plan->modes + first + m];
                 const Family *sums = &families[x0 * per_base + family_of(m, p)];
-                a[m] += sums->a_cos * at.cosine, b[m] += sums->b_sin * at.sine;
-                if (sine_sign(m, p) > 0) a[m] += sums->a_sin * at.sine, b[m] += sums->b_cos * at.cosine;
-                if (sine_sign(m, p) < 0) a[m] -= sums->a_sin * at.sine, b[m] -= sums->b_cos * at.cosine;
+                a[m] += sums->a_cos * at.cosine;
+                b[m] += sums->b_sin * at.sine;
+                if (sine_sign(m, p) > 0) {
+                    a[m] += sums->a_sin * at.sine;
+                    b[m] += sums->b_cos * at.cosine;
+                }
+                if (sine_sign(m, p) < 0) {
+                    a[m] -= sums->a_sin * at.sine;
+                    b[m] -= sums->b_cos * at.cosine;
+                }
             }
         }
         UNROLLED for (int m = 0; m < group; m++) {

@@ -15,7 +15,8 @@ void fold_destroy(Fold *fold) {
 }
 
 Turn turn_none(int m, int cells) {
-    (void)m, (void)cells;
+    (void)m;
+    (void)cells;
     return (Turn){1, 0};
 }
 
@@ -30,8 +31,8 @@ static void add_row(const Fold *fold, int row, const float *from, size_t n, floa
     const int m = row / 2;
     const Turn turn = fold->turn[m];
     const float sign = 2 * (m % fold->cells) <= fold->cells ? 1 : -1;
-    const float to_cosine = row % 2 ? turn.sine : turn.cosine,
-                to_sine = sign * (row % 2 ? turn.cosine : -turn.sine);
+    const float to_cosine = row % 2 ? turn.sine : turn.cosine;
+    const float to_sine = sign * (row % 2 ? turn.cosine : -turn.sine);
     if (to_cosine != 0)
         for (size_t i = 0; i < n; i++) cosines[i] += to_cosine * from[i];
     if (to_sine != 0)

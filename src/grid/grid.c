@@ -25,7 +25,10 @@ Axis *grid_axis(Grid *grid, int n) {
     int i = 0;
     while (i < GRID_MAX_AXES && grid->axes[i].n && grid->axes[i].n != n) i++;
     assert(i < GRID_MAX_AXES);
-    if (!grid->axes[i].n) grid->axes[i].n = n, grid->axes[i].axis = axis_create(n);
+    if (!grid->axes[i].n) {
+        grid->axes[i].n = n;
+        grid->axes[i].axis = axis_create(n);
+    }
     return grid->axes[i].axis;
 }
 

@@ -15,7 +15,10 @@ Spectrum spectrum_create(const Grid *grid, int highest) {
     for (int row = 0; row < rows; row++) owned += grid_row_owner(grid, row) == rank;
     float *next = spectrum.storage = NEW(float, owned *sheet_size);
     for (int row = 0; row < rows; row++)
-        if (grid_row_owner(grid, row) == rank) spectrum.sheet[row] = next, next += sheet_size;
+        if (grid_row_owner(grid, row) == rank) {
+            spectrum.sheet[row] = next;
+            next += sheet_size;
+        }
     return spectrum;
 }
 
@@ -54,23 +57,25 @@ void filter_sheet(Filter filter, int row_z, int rows_x, Columns from, Columns to
     const int n = to.stride, m_z = row_z / 2;
     _Alignas(64) float factors[n];
     for (int m_x = 0; 2 * m_x < rows_x; m_x++) {
-        const int m2_xz = m_z * m_z + m_x * m_x,
-                  inside = m2_xz > filter.cut ? 0 : 2 * (1 + (int)sqrt(filter.cut - m2_xz));
+        const int m2_xz = m_z * m_z + m_x * m_x;
+        const int inside = m2_xz > filter.cut ? 0 : 2 * (1 + (int)sqrt(filter.cut - m2_xz));
         const int kept = inside < n ? inside : n;
         const float *cosines = from.at + 2 * m_x * from.stride, *sines = cosines + from.stride;
         float *line = to.at + 2 * m_x * to.stride;
         fill_factors(filter, m2_xz, kept, padded(kept), factors);
         for (int first = 0; first < n; first += LANES) {
             if (first >= kept) {
-                memset(line + first, 0, LANES * sizeof(float)),
-                    memset(line + n + first, 0, LANES * sizeof(float));
+                memset(line + first, 0, LANES * sizeof(float));
+                memset(line + n + first, 0, LANES * sizeof(float));
                 continue;
             }
-            __builtin_prefetch(cosines + ROWS_AHEAD * from.stride + first),
-                __builtin_prefetch(sines + ROWS_AHEAD * from.stride + first);
+            __builtin_prefetch(cosines + ROWS_AHEAD * from.stride + first);
+            __builtin_prefetch(sines + ROWS_AHEAD * from.stride + first);
 #pragma omp simd
-            for (int j = first; j < first + LANES; j++)
-                line[j] = factors[j] * cosines[j], line[n + j] = factors[j] * sines[j];
+            for (int j = first; j < first + LANES; j++) {
+                line[j] = factors[j] * cosines[j];
+                line[n + j] = factors[j] * sines[j];
+            }
         }
     }
 }

@@ -15,7 +15,10 @@ Tally tally_create(const Slab *slab, int margin) {
     for (int x = 0; x < slab->side; x++) held += reaches(&tally, slab->ranks.rank, x);
     int32_t *next = tally.storage = NEW(int32_t, held * slab->area);
     for (int x = 0; x < slab->side; x++)
-        if (reaches(&tally, slab->ranks.rank, x)) tally.plane[x] = next, next += slab->area;
+        if (reaches(&tally, slab->ranks.rank, x)) {
+            tally.plane[x] = next;
+            next += slab->area;
+        }
     return tally;
 }
 

@@ -121,8 +121,8 @@ void transform_take_strip(Transform *transform, const float *half, int first, fl
 
 void transform_take_derivative(Transform *transform, int x, Orders derivative, float *plane) {
     const int side = transform->slab.side, rows = rows_inside(transform, 0, 0);
-    const Columns half = {transform->grid->scratch[1], transform->stride},
-                  coefficients = {transform->grid->scratch[0], padded(side)};
+    const Columns half = {transform->grid->scratch[1], transform->stride};
+    const Columns coefficients = {transform->grid->scratch[0], padded(side)};
     transform_open_plane(transform, x, derivative, half.at);
     transpose_tiles(padded(side), padded(rows), half, coefficients);
     axis_to_points(transform->axis, rows, side, coefficients, (Columns){plane, side});

@@ -108,7 +108,8 @@ void cyclic_diagonal(const Cyclic *square, double *diagonal) {
     for (int i = 0, j = 0; i < square->own_rows && j < square->own_columns;) {
         const int row = cyclic_row(square, i), column = cyclic_column(square, j);
         if (row == column) diagonal[row] = *cyclic_local(square, i, j);
-        i += row <= column, j += column <= row;
+        i += row <= column;
+        j += column <= row;
     }
     ranks_sum(square->grid->ranks, diagonal, square->rows);
 }

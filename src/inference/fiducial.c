@@ -128,7 +128,10 @@ static size_t choose_data_row(const Writing *writing, size_t model_row) {
     double least = INFINITY;
     for (size_t row = 0; row < writing->ensemble->rows && least > writing->ensemble->stages[0].bins; row++) {
         const double larger = fmax(writing->chi_square[row], writing->diagonal_chi_square[row]);
-        if (row != model_row && larger < least) best = row, least = larger;
+        if (row != model_row && larger < least) {
+            best = row;
+            least = larger;
+        }
     }
     return best;
 }

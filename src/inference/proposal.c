@@ -85,12 +85,15 @@ Points proposal_draw(const Proposal *proposal, size_t n, Rng *rng, double *attem
 static void add_block(const Component *component, const Points *points, size_t first, double peak,
                       const double *inverse_diagonal, double *restrict density) {
     const size_t dim = points->dim, nu = degrees_of_freedom(dim);
-    double r[SAMPLER_MAX_PARAMETERS][POINTS_BLOCK], base[POINTS_BLOCK], above[POINTS_BLOCK],
-        below[POINTS_BLOCK];
-    EACH_I base[i] = below[i] = 1, above[i] = peak;
+    double r[SAMPLER_MAX_PARAMETERS][POINTS_BLOCK];
+    double base[POINTS_BLOCK];
+    double above[POINTS_BLOCK];
+    double below[POINTS_BLOCK];
+    EACH_I base[i] = below[i] = 1;
+    EACH_I above[i] = peak;
     for (size_t a = 0; a < dim; a++) {
-        const double *x = points_axis(points, component->chart, a) + first,
-                     *row = component->factor + a * dim;
+        const double *x = points_axis(points, component->chart, a) + first;
+        const double *row = component->factor + a * dim;
         double rest[POINTS_BLOCK];
         EACH_I rest[i] = x[i] - component->mean[a];
         for (size_t b = 0; b < a; b++) EACH_I rest[i] -= row[b] * r[b][i];

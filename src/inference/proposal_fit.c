@@ -105,7 +105,10 @@ static void fit_in_best_chart(const Points *points, Component *fit) {
         double log_density = -fit->log_width;
         for (size_t a = 0; a < points->dim; a++)
             log_density += chart_uses_z(fit->chart, a) ? mean_log_slope[a] : 0;
-        if (log_density > best) best = log_density, chosen = fit->chart;
+        if (log_density > best) {
+            best = log_density;
+            chosen = fit->chart;
+        }
     }
     if (fit->chart == chosen) return;
     fit->chart = chosen;
@@ -166,8 +169,8 @@ static double score(const Proposal *proposal, const Points *points) {
 #pragma omp simd
     for (size_t i = 0; i < n; i++) density[i] = log_unit + log(density[i]);
     const WeightTotals totals = weight_totals(points->weight, n);
-    const double parameters = component_parameters(points->dim),
-                 fit = weighted_sum(points->weight, density, n);
+    const double parameters = component_parameters(points->dim);
+    const double fit = weighted_sum(points->weight, density, n);
     free(density);
     return fit - proposal->count * fmax(parameters * totals.sum / totals.effective, LEAST_GAIN);
 }

@@ -40,7 +40,10 @@ static size_t worst_stray(const Cover *cover) {
     for (size_t i = 0; i < cover->points->n; i++) {
         if (cover->density[i] >= cover->needed[i]) continue;
         const double excess = cover->points->weight[i] * (1 - cover->density[i] / cover->needed[i]);
-        if (excess > most) most = excess, worst = i;
+        if (excess > most) {
+            most = excess;
+            worst = i;
+        }
     }
     return worst;
 }
@@ -58,7 +61,10 @@ static void add_patches(Proposal *proposal, size_t fitted, Cover *cover, size_t 
     double highest = -1;
     for (size_t k = 0; k < fitted; k++) {
         const double density = density_at(&proposal->components[k], &point, cover->log_unit);
-        if (density > highest) highest = density, patch = proposal->components[k];
+        if (density > highest) {
+            highest = density;
+            patch = proposal->components[k];
+        }
     }
     double centre[SAMPLER_MAX_PARAMETERS];
     for (size_t a = 0; a < dim; a++) centre[a] = *points_axis(&point, patch.chart, a);

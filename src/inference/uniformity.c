@@ -19,7 +19,8 @@ static double smooth_p_value(const RankHistogram *histogram, double cases) {
         for (int k = 1; k <= ORDER; k++) {
             const double next =
                 ((rank - 0.5 * RANK_DRAWS) * value - recurrence(k - 1) * previous) / recurrence(k);
-            previous = value, value = next;
+            previous = value;
+            value = next;
             sums[k - 1] += histogram->count[rank] * value;
         }
     }

@@ -37,7 +37,8 @@ static bool read_parameters(const char *list, Prior *box, Error *err) {
         if (!key) return FAIL(err, ERROR_INPUT, "'%s' is not a key of [astro]", word);
         if (prior_find(box, key->name) >= 0) return FAIL(err, ERROR_INPUT, "%s is listed twice", key->name);
         snprintf(box->names[box->size], sizeof(Name), "%s", key->name);
-        box->low[box->size] = key->min, box->high[box->size] = key->max;
+        box->low[box->size] = key->min;
+        box->high[box->size] = key->max;
         usual_range(key->name, &box->low[box->size], &box->high[box->size]);
     }
     return box->size > 0 || FAIL(err, ERROR_INPUT, "at least one parameter must vary");

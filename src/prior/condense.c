@@ -29,7 +29,10 @@ static void measure(const Chain *chain, const double *width, Cluster *cluster) {
     }
     for (size_t j = 0; j < chain->columns; j++) {
         const double spread = width[j] > 0 ? cluster->scatter[j] / (width[j] * width[j]) : 0;
-        if (spread > cluster->spread) cluster->spread = spread, cluster->widest = j;
+        if (spread > cluster->spread) {
+            cluster->spread = spread;
+            cluster->widest = j;
+        }
     }
 }
 

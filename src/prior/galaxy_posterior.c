@@ -38,7 +38,8 @@ static size_t range_index(const char *name) {
 bool usual_range(const char *name, double *low, double *high) {
     const size_t i = range_index(name);
     if (i == COUNT_OF(RANGES)) return false;
-    *low = RANGES[i].low, *high = RANGES[i].high;
+    *low = RANGES[i].low;
+    *high = RANGES[i].high;
     return true;
 }
 

@@ -52,7 +52,9 @@ void brightness_destroy(Brightness *brightness) {
 void brightness_prepare(Brightness *brightness, const Background *background, double z, bool first) {
     const Cosmology *cosmo = &brightness->config->cosmology;
     const double h2 = cosmo->h * cosmo->h;
-    brightness->z = z, brightness->first = first, brightness->background = background;
+    brightness->z = z;
+    brightness->first = first;
+    brightness->background = background;
     brightness->spin = spin_create(cosmo, background, z);
     if (first) brightness->spin.depth = 0;
     brightness->depth =
@@ -67,7 +69,8 @@ static void cut_rows(const float *from, int rows, int period, int first, int cou
         for (int done = 0, at = first; done < count; at = 0) {
             const int n = count - done < period - at ? count - done : period - at;
             for (int i = 0; i < n; i += LANES) memcpy(to + i, from + at + i, LANES * sizeof(float));
-            to += n, done += n;
+            to += n;
+            done += n;
         }
     }
 }
@@ -78,14 +81,16 @@ static void find_load(Brightness *brightness, size_t n) {
     const Gas gas = {buffer[DENSITY], buffer[TEMPERATURE], buffer[ELECTRONS]};
     const float uniform = primordial_temperature(brightness->z);
     for (size_t i = 0; brightness->first && i < n; i++) gas.temperature[i] = uniform;
-    exp_each(buffer[XRAYS], n), exp_each(buffer[STARLIGHT], n);
+    exp_each(buffer[XRAYS], n);
+    exp_each(buffer[STARLIGHT], n);
     spin_inverse_temperature(&brightness->spin, n, gas, buffer[XRAYS], buffer[STARLIGHT],
                              buffer[INVERSE_SPIN]);
 
     /* The shift itself piles up the cells that the gradient squeezes. 21cmFAST counts that effect twice. */
     const float once = brightness->config->physics.conventions == CONVENTIONS_CORRECTED;
-    const float depth = brightness->depth, cmb = brightness->spin.cmb,
-                to_millikelvin = 1000 / (1 + brightness->z);
+    const float depth = brightness->depth;
+    const float cmb = brightness->spin.cmb;
+    const float to_millikelvin = 1000 / (1 + brightness->z);
     const float *gradient = buffer[GRADIENT], *inverse = buffer[INVERSE_SPIN];
     float *load = buffer[NEUTRAL];
 #pragma omp simd
@@ -107,7 +112,7 @@ static const float *shift_load(Brightness *brightness, Stretch stretch, Stretch 
         free(brightness->load);
         brightness->room = room;
         brightness->load = NEW(float, 3 * brightness->room);
-        brightness->shift = brightness->load + brightness->room,
+        brightness->shift = brightness->load + brightness->room;
         brightness->shifted = brightness->shift + brightness->room;
     }
     cut_rows(brightness->buffer[NEUTRAL], n, loaded.count, 0, stride, brightness->load);
@@ -149,7 +154,7 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
     Seen seen = {shift_load(brightness, stretch, loaded, margin), stretch.count + 2 * margin, 0, 0};
     if (stretch.count < n) return seen;
     for (size_t i = 0; i < area; i++) buffer[INVERSE_SPIN][i] = 1 / buffer[INVERSE_SPIN][i];
-    seen.spin_temp_sum = sum_of(buffer[INVERSE_SPIN], area),
+    seen.spin_temp_sum = sum_of(buffer[INVERSE_SPIN], area);
     seen.brightness_sum = sum_of(buffer[NEUTRAL], area);
     return seen;
 }

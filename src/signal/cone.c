@@ -57,7 +57,10 @@ Cone *cone_create(const Geometry *geometry, const Slab *slab, SliceSink sink) {
 }
 
 void cone_destroy(Cone *cone) {
-    for (int q = 0; q < cone->quantities; q++) free(cone->open[q]), free(cone->whole[q]);
+    for (int q = 0; q < cone->quantities; q++) {
+        free(cone->open[q]);
+        free(cone->whole[q]);
+    }
     free(cone->turned);
     free(cone);
 }
@@ -71,8 +74,8 @@ Stretch cone_stretch(const Cone *cone, int snapshot) {
 void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,
                     int first) {
     const int cells = cone->slab->side, end = first_slice_beyond(cone->geometry, snapshot - 1);
-    const int nearest = first_slice_beyond(cone->geometry, snapshot + 1),
-              width = padded(fmin(end - nearest + (nearest - first) % cells, cells));
+    const int nearest = first_slice_beyond(cone->geometry, snapshot + 1);
+    const int width = padded(fmin(end - nearest + (nearest - first) % cells, cells));
     transpose_tiles(padded(cells), width, (Columns){(float *)rows, stride},
                     (Columns){cone->turned, padded(cells)});
     for (int slice = nearest; slice < end; slice++) {

@@ -32,7 +32,8 @@ Polynomial polynomial_fit(Range range, double (*function)(double x, const void *
 Polyline polyline_through(int nodes, const double *x, const double *y, double slope_beyond) {
     Polyline line = {.nodes = nodes};
     for (int i = 0; i < nodes; i++) {
-        line.x[i] = x[i], line.y[i] = y[i];
+        line.x[i] = x[i];
+        line.y[i] = y[i];
         line.slope[i] = i + 1 < nodes ? (y[i + 1] - y[i]) / (x[i + 1] - x[i]) : slope_beyond;
     }
     line.x[nodes] = FLT_MAX;

@@ -30,7 +30,9 @@ static void deposit_run(const Deposit *deposit, int x, int y, int z, int count) 
             const float t = shift - rintf(shift), gap = 1.0f / FINE;
             const float next = (at_least(t - gap, 0) + at_least(t, 0) + at_least(t + gap, 0)) * gap;
             moved[a][l] = (int32_t)rintf(shift);
-            share[a][0][l] = next - t, share[a][1][l] = 1 - 2 * next + t, share[a][2][l] = next;
+            share[a][0][l] = next - t;
+            share[a][1][l] = 1 - 2 * next + t;
+            share[a][2][l] = next;
         }
     }
 #pragma omp simd
@@ -44,14 +46,15 @@ static void deposit_run(const Deposit *deposit, int x, int y, int z, int count) 
 
     for (int l = 0; l < count; l++) {
         const int *xs = deposit->wrapped + deposit->tally.slab.first + x + moved[0][l] - 1;
-        const int *ys = deposit->wrapped + y + moved[1][l] - 1,
-                  *zs = deposit->wrapped + z + l + moved[2][l] - 1;
+        const int *ys = deposit->wrapped + y + moved[1][l] - 1;
+        const int *zs = deposit->wrapped + z + l + moved[2][l] - 1;
         const size_t rows[] = {ys[0] * n, ys[1] * n, ys[2] * n}, z0 = zs[0], z1 = zs[1], z2 = zs[2];
 #pragma GCC unroll 9
         for (int ij = 0; ij < 9; ij++) {
             int32_t *line = deposit->tally.plane[xs[ij / 3]] + rows[ij % 3];
-            line[z0] += counts[3 * ij][l], line[z1] += counts[3 * ij + 1][l],
-                line[z2] += counts[3 * ij + 2][l];
+            line[z0] += counts[3 * ij][l];
+            line[z1] += counts[3 * ij + 1][l];
+            line[z2] += counts[3 * ij + 2][l];
         }
     }
 }

@@ -35,9 +35,11 @@ Emission emission_find(const Cosmology *cosmo, const Workspace *work, Filter fil
 #pragma omp simd reduction(+ : sum_collapsed, sum_emitted)
             for (int i = 0; i < n; i++) {
                 cells[i] = (1 + cells[i]) * c[i];
-                sum_collapsed += c[i], sum_emitted += cells[i];
+                sum_collapsed += c[i];
+                sum_emitted += cells[i];
             }
-            collapsed[x] += sum_collapsed, emitted[x] += sum_emitted;
+            collapsed[x] += sum_collapsed;
+            emitted[x] += sum_emitted;
         }
     }
     const double mean_collapsed = slab_mean_of_sums(slab, collapsed), mean = slab_mean_of_sums(slab, emitted);

@@ -44,17 +44,24 @@ static void universe_start(Universe *u, const Tables *tables, const Density *den
     u->cone = cone_create(&tables->geometry, slab, sink);
     u->mean_electrons = primordial_electrons(tables->geometry.snapshot_redshift[0]);
     /* Vectors may read a little past a plane's end. */
-    u->temperature = NEW(float, slab->size + LANES), u->electrons = NEW(float, slab->size + LANES);
+    u->temperature = NEW(float, slab->size + LANES);
+    u->electrons = NEW(float, slab->size + LANES);
     const size_t room = (size_t)padded(slab->side) * slab->side + LANES;
-    u->contrast = NEW(float, room), u->neutral = NEW(float, room);
-    u->recombinations = NEW(float, slab->size), u->ln_gamma = NEW(float, slab->area);
+    u->contrast = NEW(float, room);
+    u->neutral = NEW(float, room);
+    u->recombinations = NEW(float, slab->size);
+    u->ln_gamma = NEW(float, slab->area);
     for (Mean m = 0; m < MEANS; m++) u->plane_sums[m] = NEW(double, slab->count);
 }
 
 static void universe_end(Universe *u) {
     for (Mean m = 0; m < MEANS; m++) free(u->plane_sums[m]);
-    free(u->temperature), free(u->electrons), free(u->recombinations);
-    free(u->contrast), free(u->neutral), free(u->ln_gamma);
+    free(u->temperature);
+    free(u->electrons);
+    free(u->recombinations);
+    free(u->contrast);
+    free(u->neutral);
+    free(u->ln_gamma);
     cone_destroy(u->cone);
     brightness_destroy(u->brightness);
     velocity_destroy(&u->velocity);
@@ -109,7 +116,8 @@ static Range heat_gas(Universe *u, const Background *background, bool first, dou
         electrons = range_union(electrons, range_of(gas.electrons, area));
     }
     const double mean = slab_mean_of_sums(u->slab, u->plane_sums[MEAN_ELECTRONS]);
-    u->electron_growth = mean / u->mean_electrons, u->mean_electrons = mean;
+    u->electron_growth = mean / u->mean_electrons;
+    u->mean_electrons = mean;
     return slab_range_of_ranks(u->slab, electrons);
 }
 
@@ -128,7 +136,7 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
         if (stretch.count == 0) continue;
 
         const Seen seen = brightness_plane(u->brightness, x, stretch, gas, u->neutral);
-        u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum,
+        u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum;
         u->plane_sums[MEAN_BRIGHTNESS][x] = seen.brightness_sum;
         lap(u->watch, STAGE_BRIGHTNESS);
         cone_add_plane(u->cone, snapshot, CONE_FIELD_BRIGHTNESS, x, seen.brightness, seen.stride,
@@ -161,7 +169,10 @@ static bool take_snapshot(Universe *u, int snapshot, History *history, Error *er
     make_keys(u, blend, z_before);
 
     Background background = radiation_at(u->radiation, blend, z, u->mean_electrons);
-    if (first) background.starlight = 0, background.xrays = (XrayYield){0};
+    if (first) {
+        background.starlight = 0;
+        background.xrays = (XrayYield){0};
+    }
     lap(u->watch, STAGE_RADIATION);
     const Range electrons = heat_gas(u, &background, first, z_before, z);
     lap(u->watch, STAGE_GAS);

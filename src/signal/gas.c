@@ -62,15 +62,18 @@ static void advance_run(const GasStep *step, size_t start, int n, Gas gas) {
     const Range electrons = range_of(gas.electrons, n);
     background_ln_pattern(step->background, PATTERN_HEATING, start, n, heating);
     background_ln_pattern(step->background, PATTERN_IONISATION, start, n, ionising);
-    exp_each(heating, n), exp_each(ionising, n);
+    exp_each(heating, n);
+    exp_each(ionising, n);
     polyline_evaluate(&step->xray_ionisation, electrons, gas.electrons, n, ionised);
     polyline_evaluate(&step->xray_heating, electrons, gas.electrons, n, heated);
 #pragma omp simd
     for (int i = 0; i < n; i++) case_a[i] = ln_case_a(gas.temperature[i]) + step->ln_recombination;
     exp_each(case_a, n);
 
-    const float expansion = step->expansion, compression = step->compression, compton = step->compton,
-                cmb = step->cmb;
+    const float expansion = step->expansion;
+    const float compression = step->compression;
+    const float compton = step->compton;
+    const float cmb = step->cmb;
     const float helium = 1 - HYDROGEN_BY_NUMBER;
 #pragma omp simd
     for (int i = 0; i < n; i++) {

@@ -97,7 +97,10 @@ InitialField *initial_field_create(const SignalConfig *config, Grid *grid, uint6
 
 void initial_field_destroy(InitialField *field) {
     transform_destroy(field->from_file);
-    free(field->sheet), free(field->row_of_step), free(field->amplitude), free(field->row_factor);
+    free(field->sheet);
+    free(field->row_of_step);
+    free(field->amplitude);
+    free(field->row_factor);
     free(field);
 }
 

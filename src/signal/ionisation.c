@@ -108,7 +108,10 @@ static int find_candidates(int rows, const float *density, float threshold, cons
 #pragma omp simd
     for (int i = 0; i < rows * LANES; i++) candidate[i] = unlit[i] & (density[i] > threshold);
     int count = 0;
-    for (int y = 0; y < rows; y++) starts[count] = y * LANES, count += (words[2 * y] | words[2 * y + 1]) != 0;
+    for (int y = 0; y < rows; y++) {
+        starts[count] = y * LANES;
+        count += (words[2 * y] | words[2 * y + 1]) != 0;
+    }
     return count;
 }
 
@@ -120,16 +123,20 @@ static void test_plane(const Ionisation *self, const Level *level, Test test, in
         const size_t at = (x * self->strips + s) * self->strip_size;
         uint8_t *unlit = self->unlit + at;
         if (!any_set(unlit, self->strip_size)) continue;
-        if (!opened[0])
-            transform_open_plane(level->transform[0], x, (Orders){0}, self->half[0]), opened[0] = true;
+        if (!opened[0]) {
+            transform_open_plane(level->transform[0], x, (Orders){0}, self->half[0]);
+            opened[0] = true;
+        }
         transform_take_strip(level->transform[0], self->half[0], s * LANES, density);
         const int count = find_candidates(self->cells, density, level->threshold, unlit, starts);
         if (count == 0) continue;
 
         float *ln_gamma = self->work->field[LN_GAMMA] + at;
         for (int i = 0; i < count; i++) __builtin_prefetch(ln_gamma + starts[i], 1, 2);
-        if (!opened[1])
-            transform_open_plane(level->transform[1], x, (Orders){0}, self->half[1]), opened[1] = true;
+        if (!opened[1]) {
+            transform_open_plane(level->transform[1], x, (Orders){0}, self->half[1]);
+            opened[1] = true;
+        }
         transform_take_strip(level->transform[1], self->half[1], s * LANES, recombinations);
         const Smoothed smoothed = {
             density, self->smooth_electrons ? self->work->field[ELECTRONS] + at : self->strip[2],
@@ -148,10 +155,14 @@ static void mark_all_unlit(Ionisation *self) {
     for (int strip = 0; strip < self->work->grid->slab.count * self->strips; strip++) {
         float *ln_gamma = self->work->field[LN_GAMMA] + strip * self->strip_size, row[LANES];
         uint8_t *unlit = self->unlit + strip * self->strip_size, flags[LANES];
-        for (int l = 0; l < LANES; l++)
-            flags[l] = strip % self->strips * LANES + l < self->cells, row[l] = flags[l] ? UNLIT : 0;
-        for (int y = 0; y < self->cells; y++)
-            memcpy(ln_gamma + y * LANES, row, sizeof row), memcpy(unlit + y * LANES, flags, sizeof flags);
+        for (int l = 0; l < LANES; l++) {
+            flags[l] = strip % self->strips * LANES + l < self->cells;
+            row[l] = flags[l] ? UNLIT : 0;
+        }
+        for (int y = 0; y < self->cells; y++) {
+            memcpy(ln_gamma + y * LANES, row, sizeof row);
+            memcpy(unlit + y * LANES, flags, sizeof flags);
+        }
     }
 }
 
@@ -202,8 +213,10 @@ static void test_radii(Ionisation *self, int finest, double z) {
             analysed = i == 0 && self->absorbers.ionised ? middle : finest;
             analyse_fields(self, &levels[analysed], z);
         }
-        if (self->smooth_electrons && smoothed_until < i)
-            smooth_electrons(self, &levels[middle]), smoothed_until = i + sharing - 1;
+        if (self->smooth_electrons && smoothed_until < i) {
+            smooth_electrons(self, &levels[middle]);
+            smoothed_until = i + sharing - 1;
+        }
         if (!test_radius(self, &levels[i])) return;
     }
 }

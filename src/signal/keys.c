@@ -4,8 +4,8 @@
 
 Keys keys_of(const Geometry *geometry, int stride) {
     const int steps = geometry->snapshots - 1, count = fmax(1 + ceil((double)steps / stride), BLEND_KEYS);
-    const double first = log1p(geometry->snapshot_redshift[0]),
-                 last = log1p(geometry->snapshot_redshift[steps]);
+    const double first = log1p(geometry->snapshot_redshift[0]);
+    const double last = log1p(geometry->snapshot_redshift[steps]);
     return (Keys){count, first, (last - first) / (count - 1)};
 }
 
@@ -49,7 +49,8 @@ void blend_fields(const Blend *blend, const Packed *fields, int count, double sc
     float factor[BLEND_KEYS];
     for (int i = 0; i < BLEND_KEYS; i++) {
         const Packed *field = &fields[(blend->first + i) % count];
-        key[i] = field->values + start, factor[i] = scale * blend->weight[i] * field->unit;
+        key[i] = field->values + start;
+        factor[i] = scale * blend->weight[i] * field->unit;
     }
 #pragma omp simd
     for (size_t i = 0; i < n; i++)

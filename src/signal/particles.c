@@ -59,7 +59,8 @@ static double gradient_to_cells(Gradient *gradient, Transform *transform, float 
         fields[a] = move_to_cells(&gradient->along[a], transform);
         largest = fmax(largest, largest_magnitude(slab_range(&transform->slab, fields[a])));
     }
-    fold_destroy(&gradient->plain), fold_destroy(&gradient->derivative);
+    fold_destroy(&gradient->plain);
+    fold_destroy(&gradient->derivative);
     return largest;
 }
 
@@ -149,7 +150,8 @@ Particles particles_create(Grid *grid, InitialField *field, double refinement) {
     Gradient first_order = gradient_create(grid, FINE * grid->cells / 2);
     read_initial_field(&work, field, &masses, &first_order);
     for (int x = 0; x < work.density->slab.count; x++) second_order_plane(&work, x);
-    transform_destroy(work.psi), transform_destroy(work.psi_dx);
+    transform_destroy(work.psi);
+    transform_destroy(work.psi_dx);
 
     Gradient second_order = gradient_create(grid, side / 2);
     for (int step = 0; step < work.density->steps; step++) {
@@ -160,7 +162,8 @@ Particles particles_create(Grid *grid, InitialField *field, double refinement) {
     }
     transform_destroy(work.density);
     for (size_t i = 0; i < COUNT_OF(work.buffer); i++) free(work.buffer[i]);
-    free((float *)work.potential.table), free((float *)work.smoothed_potential.table);
+    free((float *)work.potential.table);
+    free((float *)work.smoothed_potential.table);
 
     Transform *transform = transform_create(grid, grid->cells, grid->cells / 2);
     Particles particles = {.density = move_to_cells(&masses, transform)};
@@ -171,6 +174,9 @@ Particles particles_create(Grid *grid, InitialField *field, double refinement) {
 }
 
 void particles_destroy(Particles *particles) {
-    for (int a = 0; a < 3; a++) free(particles->first_order[a]), free(particles->second_order[a]);
+    for (int a = 0; a < 3; a++) {
+        free(particles->first_order[a]);
+        free(particles->second_order[a]);
+    }
     free(particles->density);
 }

@@ -22,10 +22,11 @@ static void level_start(Level *level, const Photons *photons, double radius, boo
 
 /* As in 21cmFAST: the top, then least x step^n for n from just below it down to 2, then the least. */
 Photons photons_create(const SignalConfig *config, const Sources *sources, Workspace *work) {
-    const double length = config->box.length, cell = length / config->box.cells,
-                 step = config->physics.radius_step;
-    const double least = CELL_RADIUS * fmax(cell, 1),
-                 top = fmin(sources->astro.r_bubble_max, CELL_RADIUS * length);
+    const double length = config->box.length;
+    const double cell = length / config->box.cells;
+    const double step = config->physics.radius_step;
+    const double least = CELL_RADIUS * fmax(cell, 1);
+    const double top = fmin(sources->astro.r_bubble_max, CELL_RADIUS * length);
     const int count = top > least ? (int)fmax(ceil(log(top / least) / log(step)), 2) : 1;
     Photons photons = {&config->physics,
                        sources,
@@ -40,9 +41,11 @@ Photons photons_create(const SignalConfig *config, const Sources *sources, Works
 }
 
 void photons_destroy(Photons *photons) {
-    for (Level *level = photons->levels; level < photons->levels + photons->count; level++)
-        transform_destroy(level->transform[0]), transform_destroy(level->transform[1]),
-            transform_destroy(level->coarse);
+    for (Level *level = photons->levels; level < photons->levels + photons->count; level++) {
+        transform_destroy(level->transform[0]);
+        transform_destroy(level->transform[1]);
+        transform_destroy(level->coarse);
+    }
     free(photons->levels);
 }
 
@@ -70,8 +73,8 @@ void photons_add_key(Photons *photons, const Keys *keys, int key) {
     const double last_use = key_last_use(keys, key), z = photons->work->z;
     if (!photons_suffice(photons, last_use)) return;
     const Cosmology *cosmo = photons->sources->cosmo;
-    const double growth = growth_factor(cosmo, z),
-                 ln_universal = log(collapsed_fraction(photons->sources, WEIGHT_IONISING, z));
+    const double growth = growth_factor(cosmo, z);
+    const double ln_universal = log(collapsed_fraction(photons->sources, WEIGHT_IONISING, z));
     const int stride = radius_stride(photons, last_use);
     for (int i = 0; i < photons->count; i++) {
         if (is_skipped(photons, i, stride)) continue;
@@ -97,8 +100,8 @@ static float find_threshold(const Collapse *ln_photons, Range density, float ln_
 }
 
 void photons_fit(Photons *photons, Blend blend, double z, double lowest_barrier) {
-    const double growth = growth_factor(photons->sources->cosmo, z),
-                 ln_universal = log(universal_photons(photons, z));
+    const double growth = growth_factor(photons->sources->cosmo, z);
+    const double ln_universal = log(universal_photons(photons, z));
     const double ln_zeta = log(photons->sources->zeta), ln_barrier = log(lowest_barrier);
     const int stride = radius_stride(photons, z);
     for (int i = 0; i < photons->count; i++) {

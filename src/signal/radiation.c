@@ -50,8 +50,8 @@ static Filter shell_window(const Radiation *radiation, int shell) {
 
 /* The innermost shell is unlike the rest, so it is a node that serves itself alone. */
 static void choose_nodes(Radiation *radiation) {
-    const int count = radiation->count,
-              stride = fmin(radiation->config->physics.shell_stride, (count - 2.0) / (BLEND_KEYS - 1));
+    const int count = radiation->count;
+    const int stride = fmin(radiation->config->physics.shell_stride, (count - 2.0) / (BLEND_KEYS - 1));
     double shell_of[count];
     for (int i = 0; i < count; i++) {
         if (i > 0 && i < count - 1 && (i - 1) % stride) continue;

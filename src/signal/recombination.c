@@ -54,8 +54,8 @@ static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfi
     for (int i = 0; i < DENSITIES; i++) {
         double node, width;
         gsl_integration_glfixed_point(log(0.01), log(200), i, &node, &width, rule);
-        const double y = exp(-2 * node / 3),
-                     rate = TIME_UNIT * CASE_B * hydrogen_density(cosmo) * pow(1 + z, 3) * exp(node);
+        const double y = exp(-2 * node / 3);
+        const double rate = TIME_UNIT * CASE_B * hydrogen_density(cosmo) * pow(1 + z, 3) * exp(node);
         const double probability = width * 2 * y / 3 * probability_per_y(y, &p) / total;
         ln_delta[i] = node;
         weight[i] = probability > 1e-20 ? probability * exp(node) * rate : 0;

@@ -16,8 +16,10 @@ static void shift_run(const float *load, const float *shift, int reach, int n, f
         for (int i = 0; i < sources; i++) {
             const float stretch = side + neighbour[i] - own[i], width = SPAN * fabsf(stretch) + PIECE;
             const float from = 0.5f + own[i] + 0.25f * stretch - 0.5f * width;
-            start[half][i] = from, per_width[half][i] = 1 / width;
-            low = at_most(low, from), high = at_least(high, from + width);
+            start[half][i] = from;
+            per_width[half][i] = 1 / width;
+            low = at_most(low, from);
+            high = at_least(high, from + width);
         }
         lands = range_union(lands, (Range){low, high});
     }

@@ -21,7 +21,8 @@ static void place_shells(const SignalConfig *config, double z, Shell *shells) {
         const double width = (outer - inner) * CM_PER_MPC /
                              (LIGHT_SPEED * (1 + z) * -time_per_redshift(&config->cosmology, z));
         shells[i] = (Shell){.z = z + width / 2, .width = width};
-        z += width, inner = outer;
+        z += width;
+        inner = outer;
     }
 }
 

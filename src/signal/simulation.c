@@ -33,11 +33,16 @@ Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *er
 void simulation_destroy(Simulation *simulation) {
     if (!simulation) return;
     const History *history = &simulation->history;
-    free(history->neutral_fraction), free(history->electron_fraction);
-    free(history->kinetic_temp), free(history->spin_temp), free(history->brightness_temp);
+    free(history->neutral_fraction);
+    free(history->electron_fraction);
+    free(history->kinetic_temp);
+    free(history->spin_temp);
+    free(history->brightness_temp);
     density_destroy(simulation->density);
     Tables *tables = &simulation->tables;
-    free(tables->haloes), free(tables->recombination), free(tables->xrays);
+    free(tables->haloes);
+    free(tables->recombination);
+    free(tables->xrays);
     mass_variance_destroy(tables->variance);
     grid_destroy(tables->grid);
     geometry_destroy(&tables->geometry);

@@ -55,8 +55,8 @@ double collapsed_fraction(const Sources *sources, Weight weight, double z) {
  * M(R), where the integrand of a dense region has a sharp peak. */
 Sphere sphere_create(const Sources *sources, Weight weight, double radius) {
     const double step = 0.25, first = -10, ln_whole = log(sphere_mass(sources->cosmo, radius));
-    const double span = fmax(ln_whole - log(sources->least_mass), 0.01),
-                 whole = mass_variance(sources->variance, ln_whole).value;
+    const double span = fmax(ln_whole - log(sources->least_mass), 0.01);
+    const double whole = mass_variance(sources->variance, ln_whole).value;
     Sphere sphere = {0};
     for (; sphere.nodes < SPHERE_MAX_NODES; sphere.nodes++) {
         const double e_t = exp(first + step * sphere.nodes), depth = log1p(e_t);

@@ -16,16 +16,18 @@ static const struct {
 static Polyline collision_line(Partner partner, double factor) {
     double ln_temperature[RATE_NODES], ln_coupling[RATE_NODES];
     const double step = log(RATES[partner].hottest) / (RATE_NODES - 1), ln_factor = log(factor);
-    for (int i = 0; i < RATE_NODES; i++)
-        ln_temperature[i] = i * step, ln_coupling[i] = RATES[partner].ln_rate[i] + ln_factor;
+    for (int i = 0; i < RATE_NODES; i++) {
+        ln_temperature[i] = i * step;
+        ln_coupling[i] = RATES[partner].ln_rate[i] + ln_factor;
+    }
     const double last_slope = (ln_coupling[RATE_NODES - 1] - ln_coupling[RATE_NODES - 2]) / step;
     return polyline_through(RATE_NODES, ln_temperature, ln_coupling,
                             partner == WITH_HYDROGEN ? 0.381 : last_slope);
 }
 
 Spin spin_create(const Cosmology *cosmo, const Background *background, double z) {
-    const double hydrogen = hydrogen_density(cosmo) * pow(1 + z, 3),
-                 baryons = baryon_density(cosmo) * pow(1 + z, 3);
+    const double hydrogen = hydrogen_density(cosmo) * pow(1 + z, 3);
+    const double baryons = baryon_density(cosmo) * pow(1 + z, 3);
     const double hubble = hubble_rate(cosmo, z), per_intensity = COUPLING_PER_INTENSITY / (1 + z);
     Spin spin = {
         .xray_coupling = background_xrays(background, XRAY_LYMAN_ALPHA,
@@ -80,14 +82,14 @@ static void solve_run(const Spin *spin, int n, Gas gas, const float *xrays, cons
         const float scattering =
             (from_stars * starlight[i] + (1 + gas.density[i]) * from_xrays[i] * xrays[i]) *
             (1 - 0.405535f * k) / (1 + xi[i] * (2.98394f + xi[i] * (1.53583f + 3.85289f * xi[i])));
-        const float shape = 1 + k * (0.115995f * k - 0.0631789f),
-                    shape_slope = k * (0.336463f * k - 0.401403f);
+        const float shape = 1 + k * (0.115995f * k - 0.0631789f);
+        const float shape_slope = k * (0.336463f * k - 0.401403f);
         float u = per_cmb;
 #pragma GCC unroll 4
         for (int iteration = 0; iteration < ITERATIONS; iteration++) {
             /* 1 / x_r = tau / (1 - e^-tau) (Venumadhav et al. 2018), to fourth order. */
-            const float tau = depth * (1 - gas.electrons[i]) * u,
-                        per_radiative = 1 + tau * (0.5f + tau * (1.0f / 12));
+            const float tau = depth * (1 - gas.electrons[i]) * u;
+            const float per_radiative = 1 + tau * (0.5f + tau * (1.0f / 12));
             const float pull = per_radiative * (scattering * (shape + shape_slope * u) + collisions[i]);
             u = (per_cmb + pull * k) / (1 + pull);
         }

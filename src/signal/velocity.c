@@ -19,8 +19,8 @@ void velocity_destroy(Velocity *velocity) {
 void velocity_add_key(Velocity *velocity, int key) {
     const Workspace *work = velocity->work;
     const Slab *slab = &work->grid->slab;
-    const double growth = growth_factor(velocity->cosmo, work->z),
-                 cell = work->grid->length / work->grid->cells;
+    const double growth = growth_factor(velocity->cosmo, work->z);
+    const double cell = work->grid->length / work->grid->cells;
     spectrum_to_planes(&work->density, velocity->potential, work->transform[0]);
     for (int x = 0; x < slab->count; x++)
         for (VelocityField f = 0; f < VELOCITY_FIELDS; f++)

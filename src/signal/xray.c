@@ -50,8 +50,8 @@ static double energy_at(double place) {
 
 /* Adds the absorptions by one species of the photons in a narrow band. */
 static void add_band(XrayYield *yield, const double *ionised, Species species, double energy, double width) {
-    const double kinetic = energy - THRESHOLD[species],
-                 rate = width / (energy * energy) * cross_section(species, energy);
+    const double kinetic = energy - THRESHOLD[species];
+    const double rate = width / (energy * energy) * cross_section(species, energy);
     size_t row = 0;
     while (row + 2 < COUNT_OF(ELECTRONS) && ELECTRONS[row + 1].energy < kinetic) row++;
     const double t =

@@ -155,7 +155,8 @@ static bool read_block(ConeReader *reader, size_t first, Error *err) {
             return false;
         transpose(reader->plane, depth, cells, depth, reader->block + x * cells, cells * cells);
     }
-    reader->first = first, reader->held = depth;
+    reader->first = first;
+    reader->held = depth;
     return true;
 }
 

@@ -41,8 +41,10 @@ static Bin describe_bin(Edges edges, const Chunk *chunk, int b) {
     const int across = b / config->cylindrical_bins, along = b % config->cylindrical_bins;
     const double width = config->k_max / config->cylindrical_bins;
     snprintf(bin.name, sizeof bin.name, "chunk%d_perp%d_par%d", bin.chunk, across + 1, along + 1);
-    bin.k_perp_low = across * width, bin.k_perp_high = (across + 1) * width;
-    bin.k_low = along * width, bin.k_high = (along + 1) * width;
+    bin.k_perp_low = across * width;
+    bin.k_perp_high = (across + 1) * width;
+    bin.k_low = along * width;
+    bin.k_high = (along + 1) * width;
     return bin;
 }
 
@@ -67,7 +69,9 @@ static double delta_squared(const SkySurvey *survey, const BinModes *kept, doubl
 
 /* Until average(), `k` is a sum over modes and `noise` a variance. */
 static void add_modes(BinModes *kept, double modes, double k, double noise_variance) {
-    kept->modes += modes, kept->k += modes * k, kept->noise += noise_variance;
+    kept->modes += modes;
+    kept->k += modes * k;
+    kept->noise += noise_variance;
 }
 
 static void average(const SkySurvey *survey, BinModes *kept) {
@@ -84,8 +88,8 @@ static void find_kept_modes(Binning *self, Wedge wedge, const ChunkNoise *noise,
         for (int m = 0; is_measured(noise, w) && m < self->harmonics; m++) {
             const int b = self->bin_of[(size_t)w * self->harmonics + m];
             if (b == self->per_chunk) continue;
-            const double modes = 2 * harmonic_modes(survey, m),
-                         k = sqrt(k_perp * k_perp + pow(m * survey->k_along, 2));
+            const double modes = 2 * harmonic_modes(survey, m);
+            const double k = sqrt(k_perp * k_perp + pow(m * survey->k_along, 2));
             const double variance =
                 noise->variance[w] * harmonic_modes(survey, m) / survey->depth; /* white */
             add_modes(&bins[b].nowedge, modes, k, variance);

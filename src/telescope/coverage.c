@@ -60,7 +60,8 @@ static void count_samples(Coverage *coverage, const TelescopeConfig *config, con
                    cos(config->declination * DEGREES), NEW(int32_t, steps)};
     for (int s = 0; s < steps; s++) {
         const double hour_angle = 2 * M_PI * (s + 0.5 - steps / 2.0) * config->integration / SIDEREAL_DAY;
-        track.sin_hour[s] = sin(hour_angle), track.cos_hour[s] = cos(hour_angle);
+        track.sin_hour[s] = sin(hour_angle);
+        track.cos_hour[s] = cos(hour_angle);
     }
     for (size_t i = 0; i < baselines->count; i++) add_track(coverage, &track, baselines->vectors[i]);
     coverage->sums[0] = 0;

@@ -48,8 +48,8 @@ void kept_modes_destroy(KeptModes *kept) {
 
 bool kept_modes_suffice(const KeptModes *kept, const SkySurvey *survey, const TelescopeConfig *config,
                         Error *err) {
-    const int last = survey->chunks[survey->n_chunks - 1].number,
-              last_kept = kept->first_chunk + kept->n_chunks - 1;
+    const int last = survey->chunks[survey->n_chunks - 1].number;
+    const int last_kept = kept->first_chunk + kept->n_chunks - 1;
     if (survey->depth != kept->depth)
         return FAIL(err, ERROR_INPUT,
                     "telescope.chunk_mpc cannot change: the stored modes are of chunks of %.6g Mpc",

@@ -25,8 +25,10 @@ static Coordinates columns_by_name(const Table *table) {
 
 static double spread(const Table *table, size_t column) {
     double low = INFINITY, high = -INFINITY;
-    for (size_t i = 0; i < table->rows; i++)
-        low = fmin(low, table_at(table, i, column)), high = fmax(high, table_at(table, i, column));
+    for (size_t i = 0; i < table->rows; i++) {
+        low = fmin(low, table_at(table, i, column));
+        high = fmax(high, table_at(table, i, column));
+    }
     return high - low;
 }
 

@@ -110,6 +110,9 @@ void noise_draw(const Noise *noise, int c, int strip, uint64_t seed, float *valu
     for (int place = 0; place < survey->depth; place++, values += STRIP_FLOATS) {
         random_normals(seed, survey->chunks[c].first_slice + place, strip, STRIP_FLOATS, values);
         const float *rms = rms_of(&noise->chunks[c], survey->depth, place, strip * STRIP_WAVES);
-        for (int i = 0; i < STRIP_WAVES; i++) values[2 * i] *= rms[i], values[2 * i + 1] *= rms[i];
+        for (int i = 0; i < STRIP_WAVES; i++) {
+            values[2 * i] *= rms[i];
+            values[2 * i + 1] *= rms[i];
+        }
     }
 }

@@ -115,14 +115,15 @@ static void bin_wave(Telescope *self, const Chunk *chunk, int w) {
     const SkySurvey *survey = &self->survey;
     const double k_perp = survey->waves[w].k_perp;
     const Wedge wedge = {self->config.wedge, self->config.buffer};
-    const int outside = first_harmonic_outside(survey, chunk, wedge, k_perp),
-              end = harmonics_within(survey, k_perp);
+    const int outside = first_harmonic_outside(survey, chunk, wedge, k_perp);
+    const int end = harmonics_within(survey, k_perp);
     for (int m = 0; m < end; m++) {
         double signal = 0, observed = 0;
         for (int part = 0; part < 4; part++) { /* cosine and sine, of A and of B */
             const int at = (2 * m + part / 2) * STRIP_FLOATS + 2 * (w % STRIP_WAVES) + part % 2;
             const double clean = self->signal_harmonics[at], noisy = clean + self->noise_harmonics[at];
-            signal += clean * clean, observed += noisy * noisy;
+            signal += clean * clean;
+            observed += noisy * noisy;
         }
         const double mean_square = 0.5 / harmonic_modes(survey, m);
         for (BinShape b = 0; b < BIN_SHAPES; b++) {

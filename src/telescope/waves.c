@@ -49,8 +49,8 @@ typedef struct {
 } Products;
 
 static Products products_of(const ChunkWaves *waves, float *coefficients, Wave wave) {
-    float *cos_y = coefficients + 2 * abs(wave.y) * waves->stride + 2 * wave.x,
-          *sin_y = cos_y + waves->stride;
+    float *cos_y = coefficients + 2 * abs(wave.y) * waves->stride + 2 * wave.x;
+    float *sin_y = cos_y + waves->stride;
     return (Products){cos_y, cos_y + 1, sin_y, sin_y + 1, wave.y < 0 ? -1 : 1};
 }
 
@@ -77,8 +77,10 @@ void waves_to_slice(ChunkWaves *waves, int place, float *slice) {
     for (int w = 0; w < waves->n_waves; w++) {
         const Products p = products_of(waves, a.at, waves->survey->waves[w]);
         const float *amplitudes = amplitudes_of(waves, place, w);
-        *p.cos_cos += amplitudes[0], *p.sin_sin -= p.sign * amplitudes[0];
-        *p.sin_cos += amplitudes[1], *p.cos_sin += p.sign * amplitudes[1];
+        *p.cos_cos += amplitudes[0];
+        *p.sin_sin -= p.sign * amplitudes[0];
+        *p.sin_cos += amplitudes[1];
+        *p.cos_sin += p.sign * amplitudes[1];
     }
     axis_to_points(waves->across, rows, rows, a, b);
     transpose(b.at, b.stride, cells, rows, a.at, a.stride);
