@@ -95,7 +95,7 @@ static const Plan *plan_for(AxisSums *sums, int rows) {
     const int n = sums->n, p = sums->best[rows / 4];
     Plan *plan = &sums->plans[p];
     if (plan->phase) return plan;
-    *plan = (Plan){n, p, base_count(n, p), .modes = n / 2 + 2 + MAX_PERIOD};
+    *plan = (Plan){.n = n, .p = p, .bases = base_count(n, p), .modes = n / 2 + 2 + MAX_PERIOD};
     plan->phase = NEW(Phase, (size_t)plan->bases * plan->modes);
     plan->place = NEW(int, plan->bases * 2 * p);
     for (int x0 = 0; x0 < plan->bases; x0++) {
@@ -203,8 +203,10 @@ SPECIALISED void points_to_families(int p, float weight, const int *place, Colum
         }
     }
     UNROLLED for (int r = 0; r <= p / 2; r++) family[r] =
-        (Family){weight * (with_cos[0][r] + with_cos[1][r]), weight * (with_cos[0][r] - with_cos[1][r]),
-                 -weight * (with_sin[0][r] + with_sin[1][r]), weight * (with_sin[0][r] - with_sin[1][r])};
+        (Family){.a_cos = weight * (with_cos[0][r] + with_cos[1][r]),
+                 .b_sin = weight * (with_cos[0][r] - with_cos[1][r]),
+                 .a_sin = -weight * (with_sin[0][r] + with_sin[1][r]),
+                 .b_cos = weight * (with_sin[0][r] - with_sin[1][r])};
 }
 
 /* One vector of columns. */

@@ -10,7 +10,13 @@ Slab slab_of(Ranks ranks, int side) {
     const int first = ranks.rank * block < side ? ranks.rank * block : side;
     const int count = side - first < block ? side - first : block;
     const size_t area = (size_t)side * side;
-    return (Slab){ranks, side, block, first, count, area, count * area};
+    return (Slab){.ranks = ranks,
+                  .side = side,
+                  .block = block,
+                  .first = first,
+                  .count = count,
+                  .area = area,
+                  .size = count * area};
 }
 
 double sum_of(const float *values, size_t n) {

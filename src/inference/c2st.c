@@ -40,17 +40,23 @@ static void standardise(SampleSet set, SampleSet reference, size_t n_columns, si
 static void fit(Classifier *classifier, Labelled set, size_t *rows, Rng *rng, float *w) {
     const size_t n_weights = classifier_weight_count(classifier);
     float *gradient = NEW(float, n_weights);
-    const Adam adam = {n_weights, NEW(float, n_weights), NEW(float, n_weights), 0.999f, 1e-8f};
+    const Adam adam = {.n_weights = n_weights,
+                       .momentum = NEW(float, n_weights),
+                       .variance = NEW(float, n_weights),
+                       .variance_memory = 0.999f,
+                       .epsilon = 1e-8f};
     classifier_initialise(classifier, rng, w);
     double best = INFINITY, steps = 0;
     for (int epoch = 0, idle = 0; epoch < EPOCHS && idle <= PATIENCE && !stop_requested(); epoch++) {
         rng_shuffle(rng, rows, set.n);
         double loss = 0;
         for (size_t first = 0; first < set.n; first += BATCH) {
-            const Labelled batch = {set.points, set.labels, rows + first,
-                                    set.n - first < BATCH ? set.n - first : BATCH};
+            const Labelled batch = {.points = set.points,
+                                    .labels = set.labels,
+                                    .chosen = rows + first,
+                                    .n = set.n - first < BATCH ? set.n - first : BATCH};
             loss += classifier_loss(classifier, w, batch, PENALTY, gradient) / set.n;
-            adam_step(&adam, (AdamStep){++steps, RATE, .scale = 1.0 / batch.n}, gradient, w);
+            adam_step(&adam, (AdamStep){.age = ++steps, .rate = RATE, .scale = 1.0 / batch.n}, gradient, w);
         }
         idle = loss < best - TOLERANCE ? 0 : idle + 1;
         best = fmin(best, loss);
@@ -65,8 +71,10 @@ static double fold_accuracy(Labelled all, size_t n_columns, size_t fold, Rng rng
     size_t *rows = NEW(size_t, all.n);
     memcpy(rows, all.chosen, first * sizeof *rows);
     memcpy(rows + first, all.chosen + end, (all.n - end) * sizeof *rows);
-    Classifier *classifier = classifier_create(
-        (NetworkShape){n_columns, LAYERS, UNITS_PER_COLUMN * n_columns, .activation = ACTIVATION_RELU});
+    Classifier *classifier = classifier_create((NetworkShape){.n_inputs = n_columns,
+                                                              .layers = LAYERS,
+                                                              .width = UNITS_PER_COLUMN * n_columns,
+                                                              .activation = ACTIVATION_RELU});
     float *w = NEW(float, classifier_weight_count(classifier));
     fit(classifier, (Labelled){all.points, all.labels, rows, all.n - (end - first)}, rows, &rng, w);
     const size_t hits =

@@ -55,7 +55,10 @@ static bool session_open(Session *session, Error *err) {
 }
 
 static Session session_of(const Classic *classic, const Scheduler *scheduler) {
-    return (Session){classic, scheduler, classic->simulator->prior->size, classic->simulator->n_data,
+    return (Session){.classic = classic,
+                     .scheduler = scheduler,
+                     .dim = classic->simulator->prior->size,
+                     .n_data = classic->simulator->n_data,
                      .last_saved = wall_seconds()};
 }
 
@@ -76,8 +79,8 @@ static double log_likelihood_of(const Session *session, const double *mean) {
 static bool simulate(void *context, size_t task, void *result, Error *err) {
     const Session *session = context;
     Simulator *simulator = session->classic->simulator;
-    const Trial trial = {session->theta + task * session->dim,
-                         {.cosmic = session->model_seed},
+    const Trial trial = {.theta = session->theta + task * session->dim,
+                         .seeds = {.cosmic = session->model_seed},
                          .mean_noise = true,
                          .data = result};
     return simulator->simulate(simulator, session->scheduler->group, &trial, err);
@@ -102,7 +105,11 @@ static bool collect(void *context, size_t task, const void *result, const Error 
 
 /* Collective, once every rank knows the count, and has room for the root's theta. */
 static bool simulate_batch(Session *session, size_t count, Error *err) {
-    const Tasks tasks = {count, session->n_data * sizeof(double), simulate, collect, session};
+    const Tasks tasks = {.count = count,
+                         .result_bytes = session->n_data * sizeof(double),
+                         .work = simulate,
+                         .collect = collect,
+                         .context = session};
     ranks_broadcast(session->scheduler->all, session->theta, count * session->dim * sizeof(double));
     return scheduler_run(session->scheduler, &tasks, err);
 }
@@ -150,7 +157,8 @@ static void warn_of_bad_fit(const Session *session, const Posterior *posterior) 
 static bool lead(Session *session, SamplerPlan plan, Posterior *posterior, Error *err) {
     const Classic *classic = session->classic;
     session->progress = progress_start("simulations", session->runs.count, 0, classic->quiet);
-    const Likelihood likelihood = {evaluate, session, .observation = classic->observation};
+    const Likelihood likelihood = {
+        .evaluate = evaluate, .context = session, .observation = classic->observation};
     const bool sampled = sample_posterior(classic->simulator->prior, likelihood, plan, posterior, err);
     ranks_broadcast(session->scheduler->all, &(size_t){0}, sizeof(size_t));
     progress_finish(&session->progress);

@@ -29,7 +29,7 @@ static const double ONE = 1, ZERO = 0;
 RankGrid rank_grid_create(Ranks ranks) {
     int shape[2] = {0, 0};
     MPI_Dims_create(ranks.size, 2, shape);
-    RankGrid grid = {ranks, .handle = Csys2blacs_handle(ranks.comm)};
+    RankGrid grid = {.ranks = ranks, .handle = Csys2blacs_handle(ranks.comm)};
     grid.context = grid.handle;
     Cblacs_gridinit(&grid.context, "Row", shape[1], shape[0]);
     Cblacs_gridinfo(grid.context, &grid.rows, &grid.columns, &grid.row, &grid.column);
@@ -45,14 +45,14 @@ Cyclic cyclic_create(const RankGrid *grid, int rows, int columns) {
     const int block = CYCLIC_BLOCK, origin = 0, dense = 1;
     const int own_rows = numroc_(&rows, &block, &grid->row, &origin, &grid->rows);
     const int own_columns = numroc_(&columns, &block, &grid->column, &origin, &grid->columns);
-    return (Cyclic){
-        grid,
-        rows,
-        columns,
-        own_rows,
-        own_columns,
-        {dense, grid->context, rows, columns, block, block, origin, origin, own_rows ? own_rows : 1},
-        NEW(double, (size_t)(own_rows + 1) * own_columns + 1)};
+    return (Cyclic){.grid = grid,
+                    .rows = rows,
+                    .columns = columns,
+                    .own_rows = own_rows,
+                    .own_columns = own_columns,
+                    .descriptor = {dense, grid->context, rows, columns, block, block, origin, origin,
+                                   own_rows ? own_rows : 1},
+                    .values = NEW(double, (size_t)(own_rows + 1) * own_columns + 1)};
 }
 
 void cyclic_free(Cyclic *matrix) {

@@ -255,8 +255,11 @@ static bool begin_file(Writing *writing, const FiducialOutput *output, Error *er
 bool fiducial_write(Ranks ranks, const Ensemble *ensemble, const FiducialOutput *output, Error *err) {
     const size_t rows = ensemble->rows;
     double *distances = NEW(double, 3 * rows);
-    Writing writing = {ensemble,  rank_grid_create(ranks), NULL,
-                       distances, distances + rows,        distances + 2 * rows};
+    Writing writing = {.ensemble = ensemble,
+                       .grid = rank_grid_create(ranks),
+                       .chi_square = distances,
+                       .diagonal_chi_square = distances + rows,
+                       .signal_chi_square = distances + 2 * rows};
     bool ok = ranks_agree(ranks, !is_root(ranks) || begin_file(&writing, output, err), err) &&
               write_stages(&writing, output->quiet, err);
     if (writing.file) ok = datafile_commit(writing.file, ok, err);

@@ -85,8 +85,11 @@ static bool measure_mean(Moments *moments, Error *err) {
 bool moments_measure(Moments *moments, const RankGrid *grid, const Ensemble *ensemble, const Stage *stage,
                      Error *err) {
     const size_t bins = stage->bins;
-    *moments =
-        (Moments){ensemble, stage, NEW(double, bins), NEW(double, bins), cyclic_create(grid, bins, bins)};
+    *moments = (Moments){.ensemble = ensemble,
+                         .stage = stage,
+                         .mean = NEW(double, bins),
+                         .variance = NEW(double, bins),
+                         .matrix = cyclic_create(grid, bins, bins)};
     if (!measure_mean(moments, err) || !for_each_panel(moments, add_to_covariance, moments, err))
         return false;
     cyclic_mirror(&moments->matrix);

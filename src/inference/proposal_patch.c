@@ -84,7 +84,8 @@ static void add_patches(Proposal *proposal, size_t fitted, Cover *cover, size_t 
 
 void proposal_patch(Proposal *proposal, const Points *points, Patching patching) {
     const size_t fitted = proposal->count;
-    Cover cover = {points, .density = NEW(double, points->capacity), .needed = NEW(double, points->n)};
+    Cover cover = {
+        .points = points, .density = NEW(double, points->capacity), .needed = NEW(double, points->n)};
     cover.log_unit = proposal_density(proposal, points, cover.density);
     measure_need(&cover, patching.tolerance);
     for (size_t count = 0, stray; count < MOST_STRAYS && (stray = worst_stray(&cover)) < points->n; count++)

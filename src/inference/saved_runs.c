@@ -40,7 +40,8 @@ static bool load(SavedRuns *runs, const DataFile *file, Error *err) {
 /* Runs that fit the settings are dear, and right, so even --overwrite keeps them. */
 bool saved_runs_open(SavedRuns *runs, const Classic *classic, uint64_t cosmic_seed, Error *err) {
     const Simulator *simulator = classic->simulator;
-    *runs = (SavedRuns){classic, cosmic_seed, .width = simulator->prior->size + simulator->n_data};
+    *runs = (SavedRuns){
+        .classic = classic, .cosmic_seed = cosmic_seed, .width = simulator->prior->size + simulator->n_data};
     if (!classic->posterior_path) return true;
     snprintf(runs->path, sizeof runs->path, "%s.runs.h5", classic->posterior_path);
     if (!file_exists(runs->path)) return true;

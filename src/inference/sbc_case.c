@@ -32,8 +32,10 @@ static int32_t tarp_rank(const Prior *prior, const double *truth, const double *
 bool sbc_rank_case(const Sbc *sbc, size_t i, RankedCase *ranked, Error *err) {
     const size_t dim = sbc->prior->size, row = sbc->cases->rows[i];
     const double *truth = sbc->cases->theta + i * dim;
-    const SamplerPlan plan = {RANK_DRAWS, sbc->config->live_points, sbc->config->max_evaluations,
-                              seed_derive(sbc->seed, "sbc", row)};
+    const SamplerPlan plan = {.samples = RANK_DRAWS,
+                              .live_points = sbc->config->live_points,
+                              .max_evaluations = sbc->config->max_evaluations,
+                              .seed = seed_derive(sbc->seed, "sbc", row)};
     Likelihood likelihood = sbc->likelihood;
     likelihood.observation = sbc->cases->data + i * sbc->n_data;
     Posterior posterior;

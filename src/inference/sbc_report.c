@@ -24,8 +24,11 @@ static Finding finding(const Sbc *sbc, const SbcTally *tally, size_t line) {
     if (joint) test.bias = 0; /* an offset in these ranks has no direction among the parameters */
     const char *verdict = uniformity_verdict(test, FALSE_ALARM / (joint ? 1 : sbc->prior->size));
     if (joint) test.bias = test.width = NAN;
-    return (Finding){joint ? "joint (TARP)" : sbc->prior->names[line], verdict, test,
-                     rank_share(ranks, 0.16, 0.84), rank_share(ranks, 0.025, 0.975)};
+    return (Finding){.name = joint ? "joint (TARP)" : sbc->prior->names[line],
+                     .verdict = verdict,
+                     .test = test,
+                     .inside_68 = rank_share(ranks, 0.16, 0.84),
+                     .inside_95 = rank_share(ranks, 0.025, 0.975)};
 }
 
 void sbc_print(const Sbc *sbc, const SbcTally *tally, FILE *out) {

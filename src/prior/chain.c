@@ -10,7 +10,11 @@ static const double LEAST_EFFECTIVE_ROWS = 10;
 static const double LEAST_KERNEL_VALUE = 1e-6;
 
 Chain chain_create(size_t rows, size_t columns) {
-    return (Chain){rows, columns, NEW(Name, columns), NEW(double, rows *columns), NEW(double, rows)};
+    return (Chain){.rows = rows,
+                   .columns = columns,
+                   .names = NEW(Name, columns),
+                   .values = NEW(double, rows *columns),
+                   .weights = NEW(double, rows)};
 }
 
 void chain_free(Chain *chain) {

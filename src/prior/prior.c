@@ -39,8 +39,10 @@ typedef struct {
 static Cut kernel_cut(const Prior *prior, size_t kernel, size_t j) {
     const double centre = prior->kernels.centres[kernel * prior->size + j];
     const double scale = prior->kernels.width[j] * (centre < prior->low[j] ? -1 : 1);
-    return (Cut){gsl_cdf_ugaussian_P((prior->low[j] - centre) / scale),
-                 gsl_cdf_ugaussian_P((prior->high[j] - centre) / scale), centre, scale};
+    return (Cut){.from = gsl_cdf_ugaussian_P((prior->low[j] - centre) / scale),
+                 .to = gsl_cdf_ugaussian_P((prior->high[j] - centre) / scale),
+                 .centre = centre,
+                 .scale = scale};
 }
 
 /* Returns the share of the kernels' weight that lies inside the box. */

@@ -37,7 +37,7 @@ struct Brightness {
 Brightness *brightness_create(const SignalConfig *config, const Velocity *velocity) {
     Brightness *brightness = NEW(Brightness, 1);
     const Grid *grid = velocity->work->grid;
-    *brightness = (Brightness){config, grid, .velocity = velocity};
+    *brightness = (Brightness){.config = config, .grid = grid, .velocity = velocity};
     for (Buffer b = 0; b < BUFFERS; b++) brightness->buffer[b] = NEW(float, grid->slab.area + LANES);
     return brightness;
 }

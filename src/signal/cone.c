@@ -42,11 +42,11 @@ int cone_open_slices(const Geometry *geometry) {
 
 Cone *cone_create(const Geometry *geometry, const Slab *slab, SliceSink sink) {
     Cone *cone = NEW(Cone, 1);
-    *cone = (Cone){geometry,
-                   slab,
-                   sink,
-                   sink.gas_fields ? CONE_FIELDS : 1,
-                   cone_open_slices(geometry),
+    *cone = (Cone){.geometry = geometry,
+                   .slab = slab,
+                   .sink = sink,
+                   .quantities = sink.gas_fields ? CONE_FIELDS : 1,
+                   .capacity = cone_open_slices(geometry),
                    .slice_size = (size_t)slab->count * slab->side};
     for (int q = 0; q < cone->quantities; q++) {
         cone->open[q] = NEW(float, cone->capacity * cone->slice_size);
@@ -98,8 +98,10 @@ bool cone_pass_on(Cone *cone, int snapshot, Error *err) {
             memset(part, 0, cone->slice_size * sizeof(float));
         }
         if (!ok || !is_root(ranks)) continue;
-        const Slice slice = {index, cone->whole[CONE_FIELD_BRIGHTNESS], cone->whole[CONE_FIELD_NEUTRAL],
-                             cone->whole[CONE_FIELD_DENSITY]};
+        const Slice slice = {.index = index,
+                             .brightness = cone->whole[CONE_FIELD_BRIGHTNESS],
+                             .neutral_fraction = cone->whole[CONE_FIELD_NEUTRAL],
+                             .density = cone->whole[CONE_FIELD_DENSITY]};
         ok = (isfinite(sum_of(slice.brightness, cone->slab->area)) ||
               FAIL(err, ERROR_FAILED, "the brightness at z = %.2f is not finite",
                    cone->geometry->slice_redshift[index])) &&

@@ -20,7 +20,8 @@ Density *density_create(const SignalConfig *config, Grid *grid, Keys keys, uint6
     lap(watch, STAGE_PARTICLES);
 
     Density *density = NEW(Density, 1);
-    *density = (Density){&config->cosmology, &grid->slab, keys, .at_key = NEW(Packed, keys.count)};
+    *density = (Density){
+        .cosmo = &config->cosmology, .slab = &grid->slab, .keys = keys, .at_key = NEW(Packed, keys.count)};
     count_contrasts(&grid->slab, particles.density, density->initial_histogram);
     float *field = NEW(float, grid->slab.size);
     for (int key = 0; key < keys.count; key++) {

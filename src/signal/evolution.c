@@ -33,7 +33,10 @@ static void universe_start(Universe *u, const Tables *tables, const Density *den
     Grid *grid = tables->grid;
     const SignalConfig *config = &tables->config;
     const Slab *slab = &grid->slab;
-    *u = (Universe){tables, slab, density, sink,
+    *u = (Universe){.tables = tables,
+                    .slab = slab,
+                    .density = density,
+                    .sink = sink,
                     .sources = sources_create(&config->cosmology, tables->variance, astro)};
     u->work = workspace_create(grid);
     u->radiation = radiation_create(config, &u->work, tables->xrays, &u->sources);
@@ -177,9 +180,12 @@ static bool take_snapshot(Universe *u, int snapshot, History *history, Error *er
     const Range electrons = heat_gas(u, &background, first, z_before, z);
     lap(u->watch, STAGE_GAS);
     const bool ionised = !first && history->neutral_fraction[snapshot - 1] == 0;
-    ionisation_find_regions(
-        u->ionisation, blend, z,
-        (Absorbers){u->electrons, u->recombinations, u->mean_electrons, electrons.high, ionised});
+    ionisation_find_regions(u->ionisation, blend, z,
+                            (Absorbers){.electrons = u->electrons,
+                                        .recombinations = u->recombinations,
+                                        .mean_electrons = u->mean_electrons,
+                                        .most_electrons = electrons.high,
+                                        .ionised = ionised});
     brightness_prepare(u->brightness, &background, z, first);
     ionise_and_look(u, snapshot, z_before, z);
     const bool ok = record_means(u, snapshot, history, err) && cone_pass_on(u->cone, snapshot, err);

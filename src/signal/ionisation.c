@@ -38,13 +38,13 @@ Ionisation *ionisation_create(Photons *photons, const Density *density, const ui
     Ionisation *self = NEW(Ionisation, 1);
     const Grid *grid = photons->work->grid;
     const int cells = grid->cells;
-    *self = (Ionisation){photons,
-                         photons->work,
-                         density,
-                         haloes,
-                         cells,
-                         padded(cells) / LANES,
-                         (size_t)cells * LANES,
+    *self = (Ionisation){.photons = photons,
+                         .work = photons->work,
+                         .density = density,
+                         .haloes = haloes,
+                         .cells = cells,
+                         .strips = padded(cells) / LANES,
+                         .strip_size = (size_t)cells * LANES,
                          .unlit = NEW(uint8_t, (size_t)grid->slab.count * cells * padded(cells)),
                          .electrons = spectrum_create(grid, cells / 2)};
     for (size_t i = 0; i < COUNT_OF(self->half); i++)
@@ -67,8 +67,9 @@ typedef struct {
 } Test;
 
 static Test test_of(const Ionisation *self, const Level *level) {
-    return (Test){level->ln_photons, fmaxf(self->photons->ln_least, -16),
-                  self->ln_gamma_factor + log(level->radius)};
+    return (Test){.ln_photons = level->ln_photons,
+                  .ln_least = fmaxf(self->photons->ln_least, -16),
+                  .ln_gamma_factor = self->ln_gamma_factor + log(level->radius)};
 }
 
 /* e^x to 2e-5 between -2 and 2, where the test is decided, and rising everywhere above -16. */
@@ -138,9 +139,10 @@ static void test_plane(const Ionisation *self, const Level *level, Test test, in
             opened[1] = true;
         }
         transform_take_strip(level->transform[1], self->half[1], s * LANES, recombinations);
-        const Smoothed smoothed = {
-            density, self->smooth_electrons ? self->work->field[ELECTRONS] + at : self->strip[2],
-            recombinations};
+        const Smoothed smoothed = {.density = density,
+                                   .electrons = self->smooth_electrons ? self->work->field[ELECTRONS] + at
+                                                                       : self->strip[2],
+                                   .recombinations = recombinations};
         for (int i = 0; i < count; i++) test_cells(&test, starts[i], LANES, smoothed, ln_gamma);
         for (int i = 0; i < count; i++) {
             const float *row = ln_gamma + starts[i];
@@ -300,10 +302,13 @@ void ionisation_plane(const Ionisation *self, int x, const float *density, float
         return;
     }
     const Level *last = &self->photons->levels[self->photons->count - 1];
-    const Smoothed cell = last->filtered ? (Smoothed){field[LAST_DENSITY] + start, field[ELECTRONS] + start,
-                                                      field[LAST_RECOMBINATIONS] + start}
-                                         : (Smoothed){density, self->absorbers.electrons + start,
-                                                      self->absorbers.recombinations + start};
+    const Smoothed cell = last->filtered
+                              ? (Smoothed){.density = field[LAST_DENSITY] + start,
+                                           .electrons = field[ELECTRONS] + start,
+                                           .recombinations = field[LAST_RECOMBINATIONS] + start}
+                              : (Smoothed){.density = density,
+                                           .electrons = self->absorbers.electrons + start,
+                                           .recombinations = self->absorbers.recombinations + start};
     const Test test = test_of(self, last);
     test_cells(&test, 0, area, cell, ln_gamma);
     find_neutral(self, last, x, cell, ln_gamma, neutral);

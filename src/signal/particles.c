@@ -27,9 +27,8 @@ int tidal_side(int cells, double refinement) {
 }
 
 static Gradient gradient_create(const Grid *grid, int highest) {
-    Gradient gradient = {fold_create(grid->cells, highest, turn_none),
-                         fold_create(grid->cells, highest, turn_derivative),
-                         {{0}}};
+    Gradient gradient = {.plain = fold_create(grid->cells, highest, turn_none),
+                         .derivative = fold_create(grid->cells, highest, turn_derivative)};
     for (int a = 0; a < 3; a++) gradient.along[a] = spectrum_create(grid, grid->cells / 2);
     return gradient;
 }
@@ -129,13 +128,12 @@ static Work work_create(Grid *grid, int side) {
         potential[m2] = 1 / (k * k);
         smoothed[m2] = top_hat(k * CELL_RADIUS * cell) / (k * k) * grid->fundamental / cell;
     }
-    Work work = {grid,
-                 {side * side / 4 - 1, potential},
-                 {cut, smoothed},
-                 transform_create(grid, side, side / 2),
-                 transform_create(grid, side, side / 2),
-                 transform_create(grid, side, side / 2),
-                 {0}};
+    Work work = {.grid = grid,
+                 .potential = {side * side / 4 - 1, potential},
+                 .smoothed_potential = {cut, smoothed},
+                 .density = transform_create(grid, side, side / 2),
+                 .psi = transform_create(grid, side, side / 2),
+                 .psi_dx = transform_create(grid, side, side / 2)};
     /* Keeping a sphere of modes, and not the cube, spares d2 most of its aliases. */
     work.density->cut = work.psi->cut = work.psi_dx->cut = work.potential.cut;
     for (size_t i = 0; i < COUNT_OF(work.buffer); i++)

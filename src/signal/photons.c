@@ -11,7 +11,9 @@ enum { WIDEST_STRIDE = 8 };
 static void level_start(Level *level, const Photons *photons, double radius, bool filtered) {
     const Workspace *work = photons->work;
     const int cells = work->grid->cells, cut = (int)pow(1 / (SHARP_K * radius * work->grid->fundamental), 2);
-    *level = (Level){radius, filtered, filtered ? (Filter){.cut = cut} : filter_none(cells),
+    *level = (Level){.radius = radius,
+                     .filtered = filtered,
+                     .filter = filtered ? (Filter){.cut = cut} : filter_none(cells),
                      .sphere = sphere_create(photons->sources, WEIGHT_IONISING, radius)};
     const double highest = sqrt(level->filter.cut);
     for (int i = 0; i < 2; i++)
@@ -28,12 +30,13 @@ Photons photons_create(const SignalConfig *config, const Sources *sources, Works
     const double least = CELL_RADIUS * fmax(cell, 1);
     const double top = fmin(sources->astro.r_bubble_max, CELL_RADIUS * length);
     const int count = top > least ? (int)fmax(ceil(log(top / least) / log(step)), 2) : 1;
-    Photons photons = {&config->physics,
-                       sources,
-                       work,
-                       count,
-                       NEW(Level, count),
-                       log(sources->zeta * collapsed_fraction(sources, WEIGHT_IONISING, Z_FLOOR))};
+    Photons photons = {.physics = &config->physics,
+                       .sources = sources,
+                       .work = work,
+                       .count = count,
+                       .levels = NEW(Level, count),
+                       .ln_least =
+                           log(sources->zeta * collapsed_fraction(sources, WEIGHT_IONISING, Z_FLOOR))};
     for (int i = 0; i < count - 1; i++)
         level_start(&photons.levels[i], &photons, i ? least * pow(step, count - i) : top, true);
     level_start(&photons.levels[count - 1], &photons, least, cell < 1);

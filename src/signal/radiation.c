@@ -58,12 +58,11 @@ static void choose_nodes(Radiation *radiation) {
         const Filter window = shell_window(radiation, i);
         const int side = grid_coarsest_side(radiation->work->grid, sqrt(window.cut));
         shell_of[radiation->node_count] = i;
-        radiation->nodes[radiation->node_count++] =
-            (Node){i,
-                   sphere_create(radiation->sources, WEIGHT_STARS, shell_radius(radiation->config, i)),
-                   window,
-                   transform_create_within(radiation->work->transform[0], side, side / 2),
-                   {0}};
+        radiation->nodes[radiation->node_count++] = (Node){
+            .shell = i,
+            .sphere = sphere_create(radiation->sources, WEIGHT_STARS, shell_radius(radiation->config, i)),
+            .window = window,
+            .transform = transform_create_within(radiation->work->transform[0], side, side / 2)};
     }
     radiation->from_nodes[0] = (Blend){0, {1}};
     for (int i = 1; i < count; i++) {
@@ -76,12 +75,12 @@ Radiation *radiation_create(const SignalConfig *config, Workspace *work, const X
                             const Sources *sources) {
     Radiation *radiation = NEW(Radiation, 1);
     const int count = config->physics.shells;
-    *radiation = (Radiation){config,
-                             work,
-                             table,
-                             sources,
-                             count,
-                             NEW(Shell, count),
+    *radiation = (Radiation){.config = config,
+                             .work = work,
+                             .table = table,
+                             .sources = sources,
+                             .count = count,
+                             .shells = NEW(Shell, count),
                              .nodes = NEW(Node, count),
                              .from_nodes = NEW(Blend, count)};
     choose_nodes(radiation);

@@ -36,8 +36,9 @@ static Distribution distribution_at(double z) {
     static const double BETA[] = {-2.23, -2.35, -2.48, -2.49, -2.50};
     static const double CENTRE[] = {0.558, 0.599, 0.611, 0.769, 0.868, 0.930,
                                     0.964, 0.983, 0.993, 0.998, 0.999, 1};
-    return (Distribution){fitted_at(BETA, COUNT_OF(BETA), z), fitted_at(CENTRE, COUNT_OF(CENTRE), z),
-                          2.0 / 3 * 7.61 / (1 + z)};
+    return (Distribution){.beta = fitted_at(BETA, COUNT_OF(BETA), z),
+                          .centre = fitted_at(CENTRE, COUNT_OF(CENTRE), z),
+                          .width = 2.0 / 3 * 7.61 / (1 + z)};
 }
 
 static double probability_per_y(double y, void *context) {

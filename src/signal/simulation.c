@@ -25,8 +25,11 @@ Simulation *simulation_create(const SignalConfig *config, Ranks group, Error *er
     tables->recombination = recombination_table_create(&config->cosmology);
     tables->haloes = halo_counts_create(&tables->grid->slab);
     const int n = tables->geometry.snapshots;
-    simulation->history =
-        (History){NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n), NEW(double, n)};
+    simulation->history = (History){.neutral_fraction = NEW(double, n),
+                                    .electron_fraction = NEW(double, n),
+                                    .kinetic_temp = NEW(double, n),
+                                    .spin_temp = NEW(double, n),
+                                    .brightness_temp = NEW(double, n)};
     return simulation;
 }
 

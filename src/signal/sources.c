@@ -12,12 +12,11 @@ static double ln_weight(const Astro *astro, Weight weight, double ln_mass) {
 }
 
 Sources sources_create(const Cosmology *cosmo, const MassVariance *variance, const Astro *astro) {
-    Sources sources = {cosmo,
-                       variance,
-                       *astro,
-                       pow(10, astro->m_turn) / 50,
-                       IONISING_PHOTONS * pow(10, astro->f_star10 + astro->f_esc10),
-                       {0}};
+    Sources sources = {.cosmo = cosmo,
+                       .variance = variance,
+                       .astro = *astro,
+                       .least_mass = pow(10, astro->m_turn) / 50,
+                       .zeta = IONISING_PHOTONS * pow(10, astro->f_star10 + astro->f_esc10)};
     double ln_expansion[REDSHIFT_NODES], growth[REDSHIFT_NODES], sum[WEIGHTS][REDSHIFT_NODES] = {0};
     for (int i = 0; i < REDSHIFT_NODES; i++) {
         ln_expansion[i] = log1p(Z_LOW) + (log1p(Z_HIGH) - log1p(Z_LOW)) * i / (REDSHIFT_NODES - 1);

@@ -7,7 +7,7 @@ Velocity velocity_create(const Cosmology *cosmo, Workspace *work) {
     float *potential = NEW(float, cut + 1);
     for (int m2 = 1; m2 <= cut; m2++)
         potential[m2] = 1 / (m2 * work->grid->fundamental * work->grid->fundamental);
-    return (Velocity){cosmo, work, .potential = {cut, potential}};
+    return (Velocity){.cosmo = cosmo, .work = work, .potential = {cut, potential}};
 }
 
 void velocity_destroy(Velocity *velocity) {

@@ -4,8 +4,8 @@
 
 Workspace workspace_create(Grid *grid) {
     const int cells = grid->cells;
-    Workspace work = {grid, .spare = spectrum_create(grid, cells / 2),
-                      .density = spectrum_create(grid, cells / 2)};
+    Workspace work = {
+        .grid = grid, .spare = spectrum_create(grid, cells / 2), .density = spectrum_create(grid, cells / 2)};
     for (size_t i = 0; i < COUNT_OF(work.transform); i++)
         work.transform[i] = transform_create(grid, cells, cells / 2);
     for (int i = 0; i < SCRATCH_FIELDS; i++)

@@ -31,15 +31,15 @@ ConeWriter *cone_writer_create(DataFile *file, ConeShape shape, const ConeField 
     for (size_t more = 2; more <= cells && more * cells * depth <= CHUNK_VALUES; more++)
         if (cells % more == 0) planes = more;
     ConeWriter *writer = NEW(ConeWriter, 1);
-    *writer = (ConeWriter){file,
-                           cells,
-                           slices,
-                           depth,
-                           planes,
-                           n_fields,
-                           NEW(Name, n_fields),
-                           NEW(float, n_fields *depth *cells *cells),
-                           NEW(float, planes *cells *depth)};
+    *writer = (ConeWriter){.file = file,
+                           .cells = cells,
+                           .slices = slices,
+                           .depth = depth,
+                           .planes = planes,
+                           .n_fields = n_fields,
+                           .datasets = NEW(Name, n_fields),
+                           .blocks = NEW(float, n_fields *depth *cells *cells),
+                           .chunk = NEW(float, planes *cells *depth)};
 
     bool ok =
         attribute_write(file, "/", "cells", VALUE_INT32, &shape.cells, err) &&

@@ -56,8 +56,11 @@ static void add_track(Coverage *coverage, const Track *track, Position baseline)
 
 static void count_samples(Coverage *coverage, const TelescopeConfig *config, const Baselines *baselines) {
     const int steps = coverage->steps;
-    Track track = {NEW(float, steps), NEW(float, steps), sin(config->declination * DEGREES),
-                   cos(config->declination * DEGREES), NEW(int32_t, steps)};
+    Track track = {.sin_hour = NEW(float, steps),
+                   .cos_hour = NEW(float, steps),
+                   .sin_declination = sin(config->declination * DEGREES),
+                   .cos_declination = cos(config->declination * DEGREES),
+                   .places = NEW(int32_t, steps)};
     for (int s = 0; s < steps; s++) {
         const double hour_angle = 2 * M_PI * (s + 0.5 - steps / 2.0) * config->integration / SIDEREAL_DAY;
         track.sin_hour[s] = sin(hour_angle);

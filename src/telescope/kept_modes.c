@@ -13,8 +13,9 @@ double kept_modes_k_top(const TelescopeConfig *config) {
 
 static ModeRun run_of(const SkySurvey *survey, const Chunk *chunk, double slope, int w) {
     const double k_perp = survey->waves[w].k_perp;
-    return (ModeRun){first_harmonic_outside(survey, chunk, (Wedge){.slope = slope}, k_perp),
-                     harmonics_within(survey, k_perp), 0};
+    return (ModeRun){.first = first_harmonic_outside(survey, chunk, (Wedge){.slope = slope}, k_perp),
+                     .end = harmonics_within(survey, k_perp),
+                     .offset = 0};
 }
 
 KeptModes kept_modes_create(const SkySurvey *survey, const TelescopeConfig *config) {

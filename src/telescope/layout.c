@@ -11,8 +11,9 @@ enum { CORE_STATIONS = 224, ARMS = 3, CLUSTERS_PER_ARM = 16, CLUSTER_STATIONS = 
 
 Position position_from_local(double east, double north, double up) {
     const double latitude = -26.82472208 * DEGREES;
-    return (Position){up * cos(latitude) - north * sin(latitude), east,
-                      up * sin(latitude) + north * cos(latitude)};
+    return (Position){.x = up * cos(latitude) - north * sin(latitude),
+                      .y = east,
+                      .z = up * sin(latitude) + north * cos(latitude)};
 }
 
 static void add_station(Layout *layout, double complex point) {

@@ -16,11 +16,15 @@ typedef struct {
 
 static Coordinates columns_by_name(const Table *table) {
     const int up = table_find(table, "up u z height altitude alt elevation");
-    const Coordinates local = {table_find(table, "east easting e x"), table_find(table, "north northing n y"),
-                               up, false};
+    const Coordinates local = {.east = table_find(table, "east easting e x"),
+                               .north = table_find(table, "north northing n y"),
+                               .up = up,
+                               .in_degrees = false};
     if (local.east >= 0 && local.north >= 0) return local;
-    return (Coordinates){table_find(table, "longitude long lon"), table_find(table, "latitude lat"), up,
-                         true};
+    return (Coordinates){.east = table_find(table, "longitude long lon"),
+                         .north = table_find(table, "latitude lat"),
+                         .up = up,
+                         .in_degrees = true};
 }
 
 static double spread(const Table *table, size_t column) {
@@ -49,8 +53,10 @@ static Coordinates columns_by_order(const Table *table) {
     for (size_t j = 0; j < table->columns; j++)
         if (!identifies_stations(table, j) && count++ < COUNT_OF(found)) found[count - 1] = (int)j;
     if (count < 2 || count > 3) return (Coordinates){-1, -1, -1, false};
-    return (Coordinates){found[0], found[1], found[2],
-                         spread(table, found[0]) < 5 && spread(table, found[1]) < 5};
+    return (Coordinates){.east = found[0],
+                         .north = found[1],
+                         .up = found[2],
+                         .in_degrees = spread(table, found[0]) < 5 && spread(table, found[1]) < 5};
 }
 
 static bool find_columns(const Table *table, Coordinates *columns, Error *err) {
@@ -73,8 +79,9 @@ static Position position_from_geodetic(double longitude, double latitude, double
     const double equator = 6378137, eccentricity_squared = 6.69437999014e-3;
     const double normal = equator / sqrt(1 - eccentricity_squared * pow(sin(latitude), 2));
     const double from_axis = (normal + height) * cos(latitude);
-    return (Position){from_axis * cos(longitude), from_axis * sin(longitude),
-                      (normal * (1 - eccentricity_squared) + height) * sin(latitude)};
+    return (Position){.x = from_axis * cos(longitude),
+                      .y = from_axis * sin(longitude),
+                      .z = (normal * (1 - eccentricity_squared) + height) * sin(latitude)};
 }
 
 /* The SKA Observatory's lists have a row C0, which is the centre of the array and not a station. */

@@ -52,8 +52,9 @@ static ChunkNoise chunk_noise(const SkySurvey *survey, const Chunk *chunk, const
     const int depth = survey->depth;
     const int n_waves = waves_in_range(survey, coverage, uv_cell(survey, chunk->first_slice + depth - 1));
     const int reach = survey_reach(survey, n_waves), side = 2 * reach + 1;
-    ChunkNoise noise = {n_waves, NEW(float, (size_t)strips_for(n_waves) * depth * STRIP_WAVES),
-                        NEW(double, n_waves)};
+    ChunkNoise noise = {.n_waves = n_waves,
+                        .rms = NEW(float, (size_t)strips_for(n_waves) * depth * STRIP_WAVES),
+                        .variance = NEW(double, n_waves)};
     double *baselines = NEW(double, side *side);
     for (int place = 0; place < depth; place++) {
         coverage_count(coverage, uv_cell(survey, chunk->first_slice + place), reach, baselines);

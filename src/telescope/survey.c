@@ -23,9 +23,11 @@ static bool find_chunks(SkySurvey *survey, const TelescopeConfig *config, Error 
     for (int c = 0; c < chunks; c++) {
         const int number = config->skip_chunks + c, first = number * survey->depth;
         const double far = shape.redshift[first + survey->depth - 1];
-        survey->chunks[c] = (Chunk){number, first, shape.redshift[first + survey->depth / 2],
-                                    comoving_distance(&survey->cosmo, far) /
-                                        (distance_per_redshift(&survey->cosmo, far) * (1 + far))};
+        survey->chunks[c] = (Chunk){.number = number,
+                                    .first_slice = first,
+                                    .z = shape.redshift[first + survey->depth / 2],
+                                    .horizon = comoving_distance(&survey->cosmo, far) /
+                                               (distance_per_redshift(&survey->cosmo, far) * (1 + far))};
     }
     return true;
 }

@@ -51,7 +51,11 @@ typedef struct {
 static Products products_of(const ChunkWaves *waves, float *coefficients, Wave wave) {
     float *cos_y = coefficients + 2 * abs(wave.y) * waves->stride + 2 * wave.x;
     float *sin_y = cos_y + waves->stride;
-    return (Products){cos_y, cos_y + 1, sin_y, sin_y + 1, wave.y < 0 ? -1 : 1};
+    return (Products){.cos_cos = cos_y,
+                      .sin_cos = cos_y + 1,
+                      .cos_sin = sin_y,
+                      .sin_sin = sin_y + 1,
+                      .sign = wave.y < 0 ? -1 : 1};
 }
 
 void waves_from_slice(ChunkWaves *waves, int place, const float *slice) {
