@@ -54,7 +54,8 @@ bool estimators_choose(const char *list, bool chosen[ESTIMATOR_KINDS], Error *er
 double estimator_size(EstimatorShape shape) {
     const double width = shape.width, n_data = shape.n_data, hidden = (shape.layers - 1.0) * width * width;
     if (shape.kind == ESTIMATOR_MAF) /* of whose layers the masks leave a little over half */
-        return shape.transforms * (shape.n_theta * width + 0.6 * (hidden + 3 * n_data * width));
+        return shape.transforms *
+               (shape.n_theta * width + 0.6 * (hidden + (3.0 + shape.knots) * n_data * width));
     if (shape.kind == ESTIMATOR_CLASSIFIER) return (shape.n_theta + n_data) * width + hidden;
     const bool is_diagonal = shape.kind == ESTIMATOR_FIXED_VAR || shape.kind == ESTIMATOR_VARYING_VAR;
     const double triangle = is_diagonal ? 0 : n_data * n_data / 2;

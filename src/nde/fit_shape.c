@@ -33,6 +33,13 @@ static size_t supported_features(const Survey *survey, EstimatorShape shape) {
     return fmax(FEWEST_FEATURES, fmin(weights, USUAL_WEIGHTS) / entries);
 }
 
+/* The paper's flow is affine. A posterior often has several modes, which such a flow fits badly. */
+static size_t flow_knots(const TrainConfig *config) {
+    enum { FOR_A_POSTERIOR = 8 };
+    if (config->flow_knots >= 0) return config->flow_knots;
+    return config->method == METHOD_POSTERIOR ? FOR_A_POSTERIOR : 0;
+}
+
 EstimatorShape fit_shape(const Fit *fit) {
     const TrainConfig *config = fit->config;
     const Survey *survey = fit->set->survey;
@@ -45,6 +52,7 @@ EstimatorShape fit_shape(const Fit *fit) {
                             .transforms = is_flow ? config->flow_transforms : 1,
                             .sparse = config->sparsity > 0};
     assign_columns(&shape, survey, config->method);
+    if (is_flow) shape.knots = flow_knots(config);
     if (is_mixture || fit->kind == ESTIMATOR_VARYING_COV) {
         const size_t features = config->correlation_features >= 0 ? (size_t)config->correlation_features
                                                                   : supported_features(survey, shape);

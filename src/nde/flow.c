@@ -2,10 +2,12 @@
  *
  *     x_i -> (x_i - shift_i) exp(log_gain_i),   both from a network of theta and of x_0 ... x_(i-1),
  *
- * and then reverses the order of the data. What the last one gives is unit normal. */
+ * then a spline from the same network if the flow has knots, and then reverses the order of the data. What
+ * the last one gives is unit normal. */
 #include "family.h"
 
 #include "dawn21/base/memory.h"
+#include "spline.h"
 
 #include <string.h>
 
@@ -14,13 +16,15 @@ static const float LOG_GAIN_LIMIT = 5;
 typedef struct {
     Lanes *units;   /* of the network, whose inputs are theta and then x */
     Lanes *x;       /* [n_data], within the units */
-    Lanes *outputs; /* [n_data][shift, log gain] */
+    Lanes *outputs; /* [n_data][shift, log gain, log slope at each knot] */
     Lanes *gain;    /* [n_data] */
+    Lanes *scaled;  /* [n_data]: before the spline */
+    Lanes *excess;  /* [n_data][n_knots]: room for the splines */
     Lanes *result;  /* [n_data], in reverse order: the next transform's x */
 } Step;
 
 typedef struct {
-    size_t n_theta, n_data, n_steps;
+    size_t n_theta, n_data, n_steps, n_knots;
     size_t step_weights; /* one network and one head serve all transforms, each with its own weights */
     Network *network;
     Dense *head;
@@ -34,20 +38,29 @@ static size_t units_up_to(EstimatorShape shape, size_t degree) {
     return ((degree + 1) * shape.width + shape.n_data - 1) / shape.n_data;
 }
 
+static Lanes *outputs_of(const Flow *flow, const Step *step, size_t datum) {
+    return step->outputs + datum * (2 + flow->n_knots);
+}
+
+static Spline spline_of(const Flow *flow, const Step *step, size_t datum) {
+    return (Spline){flow->n_knots, outputs_of(flow, step, datum) + 2, step->excess + datum * flow->n_knots};
+}
+
 static void create_layers(Flow *flow, EstimatorShape shape) {
+    const size_t per_datum = 2 + shape.knots, n_outputs = per_datum * shape.n_data;
     size_t *first = NEW(size_t, shape.width), *later = NEW(size_t, shape.width);
-    size_t *last = NEW(size_t, 2 * shape.n_data);
+    size_t *last = NEW(size_t, n_outputs);
     for (size_t unit = 0; unit < shape.width; unit++) {
         const size_t degree = unit * shape.n_data / shape.width;
         first[unit] = 1 + shape.n_theta + degree;
         later[unit] = 1 + units_up_to(shape, degree);
     }
-    for (size_t output = 0; output < 2 * shape.n_data; output++)
-        last[output] = 1 + units_up_to(shape, output / 2);
+    for (size_t output = 0; output < n_outputs; output++)
+        last[output] = 1 + units_up_to(shape, output / per_datum);
     flow->network = network_create((NetworkShape){shape.n_theta + shape.n_data, shape.layers, shape.width,
                                                   shape.activation, first, later},
                                    &flow->step_weights);
-    flow->head = dense_create(1 + shape.width, 2 * shape.n_data, last, &flow->step_weights);
+    flow->head = dense_create(1 + shape.width, n_outputs, last, &flow->step_weights);
     free(first);
     free(later);
     free(last);
@@ -55,7 +68,10 @@ static void create_layers(Flow *flow, EstimatorShape shape) {
 
 static void *create(EstimatorShape shape, size_t *n_weights) {
     Flow *flow = NEW(Flow, 1);
-    *flow = (Flow){.n_theta = shape.n_theta, .n_data = shape.n_data, .n_steps = shape.transforms};
+    *flow = (Flow){.n_theta = shape.n_theta,
+                   .n_data = shape.n_data,
+                   .n_steps = shape.transforms,
+                   .n_knots = shape.knots};
     create_layers(flow, shape);
     *n_weights += flow->n_steps * flow->step_weights;
     flow->noise = NEW(Lanes, shape.n_data);
@@ -65,8 +81,10 @@ static void *create(EstimatorShape shape, size_t *n_weights) {
         Step *step = &flow->steps[t];
         step->units = network_new_units(flow->network);
         step->x = step->units + 1 + shape.n_theta;
-        step->outputs = NEW(Lanes, 3 * shape.n_data);
-        step->gain = step->outputs + 2 * shape.n_data;
+        step->outputs = NEW(Lanes, (4 + 2 * shape.knots) * shape.n_data);
+        step->gain = outputs_of(flow, step, shape.n_data);
+        step->scaled = step->gain + shape.n_data;
+        step->excess = step->scaled + shape.n_data;
         step->result = t + 1 < flow->n_steps ? step[1].x : flow->noise;
     }
     return flow;
@@ -113,7 +131,7 @@ static void step_forward(Flow *flow, size_t t, const float *w, Tile *tile) {
     const Step *step = &flow->steps[t];
     run_network(flow, t, w, tile);
     for (size_t i = 0; i < flow->n_data; i++) {
-        float *shift = step->outputs[2 * i], *log_gain = step->outputs[2 * i + 1];
+        float *shift = outputs_of(flow, step, i)[0], *log_gain = outputs_of(flow, step, i)[1];
         float *x = step->x[i], *gain = step->gain[i], *result = step->result[flow->n_data - 1 - i];
         EACH_LANE(l) {
             log_gain[l] = soft_limit(log_gain[l], LOG_GAIN_LIMIT);
@@ -121,6 +139,9 @@ static void step_forward(Flow *flow, size_t t, const float *w, Tile *tile) {
             result[l] = (x[l] - shift[l]) * gain[l];
             tile->log_q[l] += log_gain[l];
         }
+        if (flow->n_knots == 0) continue;
+        memcpy(step->scaled[i], result, sizeof(Lanes));
+        spline_forward(spline_of(flow, step, i), result, tile->log_q);
     }
 }
 
@@ -131,13 +152,15 @@ static void step_backward(Flow *flow, size_t t, const float *w, const Tile *tile
     w += t * flow->step_weights;
     gradient += t * flow->step_weights;
     for (size_t i = 0; i < flow->n_data; i++) {
-        float *shift = step->outputs[2 * i], *log_gain = step->outputs[2 * i + 1];
-        const float *slope = flow->slope[flow->n_data - 1 - i], *result = step->result[flow->n_data - 1 - i];
-        const float *gain = step->gain[i];
+        float *shift = outputs_of(flow, step, i)[0], *log_gain = outputs_of(flow, step, i)[1];
+        float *slope = flow->slope[flow->n_data - 1 - i];
+        const float *gain = step->gain[i],
+                    *scaled = flow->n_knots ? step->scaled[i] : step->result[flow->n_data - 1 - i];
+        if (flow->n_knots) spline_backward(spline_of(flow, step, i), scaled, tile->pull, slope);
         EACH_LANE(l) {
             shift[l] = -slope[l] * gain[l];
             log_gain[l] =
-                (slope[l] * result[l] - tile->pull[l]) * soft_limit_slope(log_gain[l], LOG_GAIN_LIMIT);
+                (slope[l] * scaled[l] - tile->pull[l]) * soft_limit_slope(log_gain[l], LOG_GAIN_LIMIT);
         }
     }
     dense_backward(flow->head, w, n, step->outputs, network_begin_backward(flow->network, n, step->units),
@@ -145,7 +168,7 @@ static void step_backward(Flow *flow, size_t t, const float *w, const Tile *tile
     const Lanes *through_network =
         network_end_backward(flow->network, w, n, step->units, gradient) + flow->n_theta;
     for (size_t i = 0; i < flow->n_data; i++)
-        EACH_LANE(l) flow->slope[i][l] = through_network[i][l] - step->outputs[2 * i][l];
+        EACH_LANE(l) flow->slope[i][l] = through_network[i][l] - outputs_of(flow, step, i)[0][l];
 }
 
 static void evaluate(void *self, const float *w, Tile *tile, bool training __attribute__((unused))) {
@@ -173,8 +196,9 @@ static void generate(void *self, const float *w, Tile *tile, const Lanes choice 
         memset(step->x, 0, flow->n_data * sizeof(Lanes));
         for (size_t i = 0; i < flow->n_data; i++) {
             run_network(flow, t, w, tile);
-            const float *shift = step->outputs[2 * i], *log_gain = step->outputs[2 * i + 1];
-            const float *result = step->result[flow->n_data - 1 - i];
+            const float *shift = outputs_of(flow, step, i)[0], *log_gain = outputs_of(flow, step, i)[1];
+            float *result = step->result[flow->n_data - 1 - i];
+            if (flow->n_knots) spline_invert(spline_of(flow, step, i), result);
             EACH_LANE(l)
             step->x[i][l] = shift[l] + result[l] * expf(-soft_limit(log_gain[l], LOG_GAIN_LIMIT));
         }

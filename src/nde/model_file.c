@@ -50,6 +50,7 @@ static bool transfer_shape(Transfer t, EstimatorShape *shape) {
            number(t, "width", VALUE_UINT64, &shape->width) &&
            number(t, "activation", VALUE_INT32, &shape->activation) &&
            number(t, "components", VALUE_UINT64, &shape->components) &&
+           number(t, "knots", VALUE_UINT64, &shape->knots) &&
            number(t, "transforms", VALUE_UINT64, &shape->transforms) &&
            number(t, "correlation_features", VALUE_UINT64, &shape->correlation_features) &&
            number(t, "sparse", VALUE_BYTE, &shape->sparse);

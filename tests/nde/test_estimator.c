@@ -56,6 +56,7 @@ static void roughen(Subject *s, double size) {
     free(gradient);
 }
 
+/* What a stretch is to a Gaussian, splines are to a flow. */
 static Subject *subject_create(EstimatorKind kind, size_t n_data, Activation activation, bool stretched,
                                double kicks) {
     Subject *s = NEW(Subject, 1);
@@ -67,6 +68,7 @@ static Subject *subject_create(EstimatorKind kind, size_t n_data, Activation act
                                 activation,
                                 .components = 3,
                                 .transforms = 3,
+                                .knots = stretched ? 5 : 0,
                                 .correlation_features = 3};
     s->estimator = estimator_create(s->shape);
     s->n_weights = estimator_weight_count(s->estimator);

@@ -47,6 +47,13 @@ def test_the_posterior_is_right_whatever_proposed_the_rows(tmp_path, method, fro
     assert TEST not in read(tmp_path / "m.h5", "rows/role")[from_prior:]
 
 
+def test_splines_let_a_flow_follow_a_posterior_that_is_skewed_by_the_edge(tmp_path):
+    source = write_rounds(tmp_path / "table.h5", 7800, 0)
+    for knots in 0, -1:
+        train(source, tmp_path / f"{knots}.h5", method="posterior", estimator="maf", flow_knots=knots)
+    assert read(tmp_path / "-1.h5", "validation_loss") < read(tmp_path / "0.h5", "validation_loss") - 0.03
+
+
 def test_aimed_rows_that_pass_for_draws_from_the_prior_mislead_a_posterior(tmp_path):
     source = write_rounds(tmp_path / "table.h5", 5000, 15000, marked=False)
     assert distance_from_truth(source, method="posterior") > 0.2

@@ -3,7 +3,7 @@
 
 #include "dawn21/base/options.h"
 
-enum { MEMBERS_MAX = 64, EPOCHS_MAX = 1000000 };
+enum { MEMBERS_MAX = 64, KNOTS_MAX = 64, EPOCHS_MAX = 1000000 };
 
 typedef enum { METHOD_LIKELIHOOD, METHOD_POSTERIOR, METHOD_RATIO } Method;
 
@@ -22,6 +22,8 @@ typedef enum { METHOD_LIKELIHOOD, METHOD_POSTERIOR, METHOD_RATIO } Method;
       "hidden units that correlations vary with; -1 is as many as the rows can support")                     \
     X(integer, flow_transforms, "10", 1, 64, "", "transforms in a maf")                                      \
     X(integer, flow_layers, "2", 1, 16, "", "hidden layers in each of them")                                 \
+    X(integer, flow_knots, "-1", -1, KNOTS_MAX, "",                                                          \
+      "of a spline in each transform; -1 is 8 for a posterior, and otherwise none")                          \
     X(text, fiducial, "", 0, 0, "",                                                                          \
       "the file from `covariance` with the matrix for fixed-var and fixed-cov; without it, that of the "     \
       "residuals")                                                                                           \

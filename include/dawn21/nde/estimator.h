@@ -40,7 +40,7 @@ typedef struct {
     size_t layers, width; /* of the network, or of each transform of a flow */
     Activation activation;
     size_t components;           /* of a mixture */
-    size_t transforms;           /* of a flow */
+    size_t transforms, knots;    /* of a flow; with no knots it is affine */
     size_t correlation_features; /* how many of the last layer's units the correlations depend on */
     bool sparse;                 /* a sparse prior restrains their weights, which then need no damping */
 } EstimatorShape;
