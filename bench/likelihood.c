@@ -25,7 +25,7 @@ static void serve(Model *model, const double *observation) {
 int main(int argc, char **argv) {
     Error err = {.text = "usage: likelihood MODEL.h5 OBSERVATION.csv"};
     Model *model = argc == 3 ? model_load(argv[1], &err) : NULL;
-    const Columns *columns = model ? model_columns(model) : &(Columns){0};
+    const SourceColumns *columns = model ? model_columns(model) : &(SourceColumns){0};
     double *observation = NEW(double, columns->n_data + 1);
     const bool ok =
         model && observation_read(argv[2], columns->n_data, (const Name *)columns->names + columns->n_theta,

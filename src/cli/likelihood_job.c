@@ -36,7 +36,7 @@ static bool open_model(NamedLikelihood *named, const char *path, const Job *job,
     Shape weights;
     named->model = model_load(path, err);
     if (!named->model || !dataset_shape(named->file, "/weights", &weights, err)) return false;
-    const Columns *columns = model_columns(named->model);
+    const SourceColumns *columns = model_columns(named->model);
     named->n_data = columns->n_data;
     named->data_names = (const Name *)columns->names + columns->n_theta;
     named->likelihood = learned_likelihood(named->model);

@@ -33,7 +33,7 @@ static bool take_prior_of_rows(Study *study, Error *err) {
 /* A formula has seen no row, so every one from the prior is a case. */
 static bool read_prior_rows(Study *study, size_t limit, Error *err) {
     Source *source = study->source;
-    const Columns *columns = source_columns(source);
+    const SourceColumns *columns = source_columns(source);
     if (columns->n_theta != study->named.prior->size || columns->n_data != study->named.n_data)
         return FAIL(err, ERROR_INPUT, "%s: does not have the columns of this campaign.simulator",
                     source_path(source));

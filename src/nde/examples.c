@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-Columns columns_create(size_t n_theta, size_t n_data) {
+SourceColumns columns_create(size_t n_theta, size_t n_data) {
     Name *names = NEW(Name, n_theta + n_data);
     char **pointers = NEW(char *, n_theta + n_data);
     for (size_t j = 0; j < n_theta + n_data; j++) {
@@ -15,10 +15,10 @@ Columns columns_create(size_t n_theta, size_t n_data) {
                  1 + (j < n_theta ? j : j - n_theta));
         pointers[j] = names[j];
     }
-    return (Columns){n_theta, n_data, pointers, pointers + n_theta, names};
+    return (SourceColumns){n_theta, n_data, pointers, pointers + n_theta, names};
 }
 
-void columns_free(Columns *columns) {
+void columns_free(SourceColumns *columns) {
     free(columns->theta_names);
     free(columns->names);
 }
@@ -30,21 +30,21 @@ void examples_free(Examples *examples) {
     *examples = (Examples){0};
 }
 
-void examples_reserve(Examples *examples, const Columns *columns, size_t capacity) {
+void examples_reserve(Examples *examples, const SourceColumns *columns, size_t capacity) {
     examples_free(examples);
     examples->rows = NEW(size_t, capacity);
     examples->theta = NEW(double, columns->n_theta *capacity);
     examples->data = NEW(double, columns->n_data *capacity);
 }
 
-void examples_add(Examples *examples, const Columns *columns, size_t row, const double *theta,
+void examples_add(Examples *examples, const SourceColumns *columns, size_t row, const double *theta,
                   const double *data) {
     memcpy(examples->theta + examples->n * columns->n_theta, theta, columns->n_theta * sizeof *theta);
     memcpy(examples->data + examples->n * columns->n_data, data, columns->n_data * sizeof *data);
     examples->rows[examples->n++] = row;
 }
 
-int examples_first_gap(const Examples *examples, const Columns *columns, size_t i) {
+int examples_first_gap(const Examples *examples, const SourceColumns *columns, size_t i) {
     for (size_t j = 0; j < columns->n_theta; j++)
         if (!isfinite(examples->theta[i * columns->n_theta + j])) return j;
     for (size_t j = 0; j < columns->n_data; j++)
@@ -52,7 +52,7 @@ int examples_first_gap(const Examples *examples, const Columns *columns, size_t 
     return -1;
 }
 
-void examples_take(Examples *examples, const Columns *columns, const Examples *from, size_t i) {
+void examples_take(Examples *examples, const SourceColumns *columns, const Examples *from, size_t i) {
     examples_add(examples, columns, from->rows[i], from->theta + i * columns->n_theta,
                  from->data + i * columns->n_data);
 }

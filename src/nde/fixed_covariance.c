@@ -19,7 +19,7 @@ double *fiducial_read(const char *path, const Survey *survey, Error *err) {
 
 /* Adds r r^T of up to a tile of rows, with r = data - mean in the data's own units. */
 static void add_residuals(Model *model, const float *w, Batch batch) {
-    const Transform *transform = &model->survey->of_data;
+    const DataTransform *transform = &model->survey->of_data;
     const size_t n = transform->n_columns, kept = transform->n_kept;
     float *means = NEW(float, batch.n *kept);
     double *residuals = NEW(double, (batch.n + 1) * n), *mean = residuals + batch.n * n;

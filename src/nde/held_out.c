@@ -7,12 +7,12 @@
 #include <string.h>
 
 /* A column that has no name of its own, on either side, matches by position. */
-static bool check_columns(const Columns *ours, const Source *source, Error *err) {
-    const Columns *theirs = source_columns(source);
+static bool check_columns(const SourceColumns *ours, const Source *source, Error *err) {
+    const SourceColumns *theirs = source_columns(source);
     if (ours->n_theta != theirs->n_theta || ours->n_data != theirs->n_data)
         return FAIL(err, ERROR_INPUT, "%s: has %zu parameters and %zu data, but the model has %zu and %zu",
                     source_path(source), theirs->n_theta, theirs->n_data, ours->n_theta, ours->n_data);
-    Columns unnamed = columns_create(ours->n_theta, ours->n_data);
+    SourceColumns unnamed = columns_create(ours->n_theta, ours->n_data);
     size_t j = 0;
     while (j < ours->n_theta + ours->n_data && (table_names_match(ours->names[j], theirs->names[j]) ||
                                                 table_names_match(ours->names[j], unnamed.names[j]) ||
@@ -27,7 +27,7 @@ static bool check_columns(const Columns *ours, const Source *source, Error *err)
 /* Lists the rows first, so that no more memory is taken than they need. */
 static bool find_held_out(const Survey *survey, Source *source, size_t limit, size_t *found, size_t *n_found,
                           Error *err) {
-    const Columns *columns = &survey->columns;
+    const SourceColumns *columns = &survey->columns;
     size_t *rows = NEW(size_t, source_chunk(source));
     /* Spare rows count as used, so that all models of a learning curve are tested on the same rows. */
     const Checksums used =

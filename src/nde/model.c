@@ -52,7 +52,7 @@ void model_free(Model *model) {
 bool model_arm(Model *model) {
     estimator_stretch(model->estimator, model->stretch);
     if (!model->covariance) return true;
-    const Transform *transform = &model->survey->of_data;
+    const DataTransform *transform = &model->survey->of_data;
     const size_t n = transform->n_kept;
     double *of_y = NEW(double, n *n);
     for (size_t i = 0; i < n; i++)
@@ -73,7 +73,7 @@ bool model_is_aimed(const Model *model) {
     return model->survey->n_aimed > 0;
 }
 
-const Columns *model_columns(const Model *model) {
+const SourceColumns *model_columns(const Model *model) {
     return &model->survey->columns;
 }
 
@@ -127,7 +127,8 @@ void model_judge(Model *model, Batch batch, float *log_q, float *chi_square) {
 }
 
 /* Released with free(). log_jacobian[n] may be NULL. */
-static float *transformed(const Transform *transform, const double *rows, size_t n, double *log_jacobian) {
+static float *transformed(const DataTransform *transform, const double *rows, size_t n,
+                          double *log_jacobian) {
     float *u = NEW(float, n * transform->n_kept);
     for (size_t i = 0; i < n; i++) {
         const double log_slope =
@@ -232,7 +233,7 @@ static float *ensemble_sample(Model *model, const float *given, size_t stride, s
 }
 
 void model_sample(Model *model, const double *thetas, size_t n, Rng *rng, double *data) {
-    const Transform *of_data = &model->survey->of_data;
+    const DataTransform *of_data = &model->survey->of_data;
     float *points = transformed(&model->survey->of_theta, thetas, n, NULL);
     float *u = ensemble_sample(model, points, model->shape.n_theta, n, rng);
     for (size_t i = 0; i < n; i++)
@@ -253,7 +254,7 @@ void model_sample_posterior(Model *model, const double *observation, size_t n, R
 
 /* The first column that lies outside the table's range by more than half of that range, or -1. */
 static int column_out_of_range(const Survey *survey, const double *observation) {
-    const Transform *transform = &survey->of_data;
+    const DataTransform *transform = &survey->of_data;
     const double *low = survey->low + survey->columns.n_theta, *high = survey->high + survey->columns.n_theta;
     for (size_t j = 0; j < transform->n_columns; j++) {
         const double slack = 1e-4 * fabs(transform->columns[j].centre); /* for a constant that was rounded */

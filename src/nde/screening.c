@@ -7,7 +7,7 @@
 #include <gsl/gsl_statistics.h>
 
 /* Columns count through theta and then the data. */
-static void copy_column(const Columns *columns, const Examples *sample, size_t j, double *values) {
+static void copy_column(const SourceColumns *columns, const Examples *sample, size_t j, double *values) {
     const bool is_theta = j < columns->n_theta;
     cblas_dcopy(sample->n, is_theta ? sample->theta + j : sample->data + j - columns->n_theta,
                 is_theta ? columns->n_theta : columns->n_data, values, 1);

@@ -14,7 +14,7 @@ static const char *const DATASETS[PARTS] = {"/theta", "/data"};
 enum { GAP_ROWS = 64, CHUNK_VALUES = 1 << 17 };
 
 struct Source {
-    Columns columns;
+    SourceColumns columns;
     size_t n_rows;
     Table tables[PARTS];
 
@@ -127,7 +127,7 @@ const DataFile *source_file(const Source *source) {
     return source->file;
 }
 
-const Columns *source_columns(const Source *source) {
+const SourceColumns *source_columns(const Source *source) {
     return &source->columns;
 }
 
@@ -170,7 +170,7 @@ static bool read_part(const Source *source, int part, size_t first, size_t count
 
 /* Adds n rows that lie close together in an HDF5 file. */
 static bool read_span(const Source *source, const size_t *rows, size_t n, Examples *examples, Error *err) {
-    const Columns *columns = &source->columns;
+    const SourceColumns *columns = &source->columns;
     const size_t first = rows[0], count = rows[n - 1] + 1 - first;
     Examples span = {0};
     examples_reserve(&span, columns, count);
@@ -191,7 +191,7 @@ static bool read_span(const Source *source, const size_t *rows, size_t n, Exampl
 }
 
 bool source_read(Source *source, const size_t *rows, size_t n, Examples *examples, Error *err) {
-    const Columns *columns = &source->columns;
+    const SourceColumns *columns = &source->columns;
     examples_reserve(examples, columns, n);
     for (size_t i = 0; !source->file && i < n; i++)
         examples_add(examples, columns, rows[i], source->tables[THETA].values + rows[i] * columns->n_theta,

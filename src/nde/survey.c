@@ -31,7 +31,7 @@ static uint64_t mix_values(uint64_t hash, const double *values, size_t n) {
     return hash;
 }
 
-uint64_t row_checksum(const Columns *columns, const double *theta, const double *data) {
+uint64_t row_checksum(const SourceColumns *columns, const double *theta, const double *data) {
     return mix_values(mix_values(1, theta, columns->n_theta), data, columns->n_data);
 }
 

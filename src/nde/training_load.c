@@ -166,7 +166,7 @@ static void warn_of_omissions(const Loader *loader, Source *source) {
 
 bool training_set_load(TrainingSet *set, Ranks ranks, Source *source, Error *err) {
     Survey *survey = set->survey;
-    const Columns *columns = &survey->columns;
+    const SourceColumns *columns = &survey->columns;
     set->share.n_theta = columns->n_theta;
     set->share.n_data = survey->of_data.n_kept;
     reserve_part(&set->share.training, set, ROLE_TRAINING);

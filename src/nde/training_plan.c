@@ -52,7 +52,7 @@ static size_t thin(size_t *training, size_t count) {
 }
 
 /* Every rank ends with the finite examples of all ranks, in the table's order. */
-static void pool(Ranks ranks, const Columns *columns, const Examples *own, Examples *all) {
+static void pool(Ranks ranks, const SourceColumns *columns, const Examples *own, Examples *all) {
     double *counts = NEW(double, ranks.size);
     for (size_t i = 0; i < own->n; i++) counts[ranks.rank] += examples_first_gap(own, columns, i) < 0;
     ranks_sum(ranks, counts, ranks.size);
@@ -114,7 +114,7 @@ static bool load_prior(Survey *survey, const Source *source, Error *err) {
 }
 
 bool training_set_plan(TrainingSet *set, Ranks ranks, Source *source, const TrainConfig *config, Error *err) {
-    const Columns *columns = source_columns(source);
+    const SourceColumns *columns = source_columns(source);
     Survey *survey = survey_create(columns->n_theta, columns->n_data, source_row_count(source));
     *set = (TrainingSet){.survey = survey, .share.method = config->method};
     memcpy(survey->columns.names, columns->names, (columns->n_theta + columns->n_data) * sizeof(Name));

@@ -19,14 +19,14 @@ static const double DECADES = 50;
 static const double TAIL = 0.005;
 enum { KNEES = 12 };
 
-Transform transform_from(Scaling *columns, size_t n_columns) {
-    Transform transform = {.n_columns = n_columns, .columns = columns, .kept = NEW(size_t, n_columns)};
+DataTransform transform_from(Scaling *columns, size_t n_columns) {
+    DataTransform transform = {.n_columns = n_columns, .columns = columns, .kept = NEW(size_t, n_columns)};
     for (size_t j = 0; j < n_columns; j++)
         if (columns[j].spread > 0) transform.kept[transform.n_kept++] = j;
     return transform;
 }
 
-void transform_free(Transform *transform) {
+void transform_free(DataTransform *transform) {
     free(transform->columns);
     free(transform->kept);
 }
@@ -40,7 +40,7 @@ static inline double compress(double x, double knee, double *run) {
     return knee > 0 ? bent : x;
 }
 
-double transform_apply(const Transform *transform, const double *x, float *u) {
+double transform_apply(const DataTransform *transform, const double *x, float *u) {
     double log_jacobian = 0;
 #pragma omp simd reduction(- : log_jacobian)
     for (size_t i = 0; i < transform->n_kept; i++) {
@@ -53,7 +53,7 @@ double transform_apply(const Transform *transform, const double *x, float *u) {
     return log_jacobian;
 }
 
-void transform_invert(const Transform *transform, const float *u, double *x) {
+void transform_invert(const DataTransform *transform, const float *u, double *x) {
     for (size_t j = 0; j < transform->n_columns; j++) {
         const Scaling scaling = transform->columns[j];
         const double value = scaling.centre + (scaling.spread > 0 ? scaling.spread * *u++ : 0);
@@ -62,17 +62,17 @@ void transform_invert(const Transform *transform, const float *u, double *x) {
 }
 
 /* Over 1000 spreads from the centre, or in a compressed column over 10 spreads and 12 decades. */
-bool transform_finds_wild(const Transform *transform, size_t i, float u) {
+bool transform_finds_wild(const DataTransform *transform, size_t i, float u) {
     if (fabsf(u) < 10) return false;
     return !(fabsf(u) < 1000) || fabsf(u) * transform_stretch(transform, i).rate > 12 * M_LN10;
 }
 
-Stretch transform_stretch(const Transform *transform, size_t i) {
+Stretch transform_stretch(const DataTransform *transform, size_t i) {
     const Scaling scaling = transform->columns[transform->kept[i]];
     return scaling.knee > 0 ? (Stretch){scaling.spread, scaling.centre} : (Stretch){0};
 }
 
-double transform_stretched_unit(const Transform *transform, size_t i) {
+double transform_stretched_unit(const DataTransform *transform, size_t i) {
     const Scaling scaling = transform->columns[transform->kept[i]];
     return scaling.spread * (scaling.knee > 0 ? scaling.knee : 1);
 }
@@ -157,8 +157,8 @@ static Scaling fit_column(const Sample *sample, bool may_compress) {
     return (Scaling){knee, gsl_stats_mean(sample->scratch, 1, n), gsl_stats_sd(sample->scratch, 1, n)};
 }
 
-static Transform fit(const double *values, size_t n, size_t n_columns, const size_t *partner,
-                     bool may_compress) {
+static DataTransform fit(const double *values, size_t n, size_t n_columns, const size_t *partner,
+                         bool may_compress) {
     const Sample sample = {n, NEW(double, n), NEW(double, n), partner};
     Scaling *columns = NEW(Scaling, n_columns);
     for (size_t j = 0; j < n_columns; j++) {
@@ -170,7 +170,7 @@ static Transform fit(const double *values, size_t n, size_t n_columns, const siz
     return transform_from(columns, n_columns);
 }
 
-static size_t *nearest_neighbours(const Transform *of_theta, const double *theta, size_t n) {
+static size_t *nearest_neighbours(const DataTransform *of_theta, const double *theta, size_t n) {
     const size_t size = of_theta->n_kept;
     float *points = NEW(float, n *size);
     size_t *partner = NEW(size_t, n);
@@ -192,7 +192,7 @@ static size_t *nearest_neighbours(const Transform *of_theta, const double *theta
 }
 
 void transforms_fit(const double *theta, size_t n_theta, const double *data, size_t n_data, size_t n,
-                    bool compress, Transform *of_theta, Transform *of_data) {
+                    bool compress, DataTransform *of_theta, DataTransform *of_data) {
     *of_theta = fit(theta, n, n_theta, NULL, compress);
     size_t *partner = nearest_neighbours(of_theta, theta, n);
     *of_data = fit(data, n, n_data, partner, compress);

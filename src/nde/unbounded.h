@@ -17,5 +17,5 @@ Unbounded unbounded_of(const Survey *survey);
 /* One row. Returns log |dv/dtheta|. */
 double unbounded_apply(const Unbounded *map, const double *theta, float *v);
 void unbounded_invert(const Unbounded *map, const float *v, double *theta);
-/* Undoes the Transform alone, and keeps its rounding from leaving the box. */
+/* Undoes the DataTransform alone, and keeps its rounding from leaving the box. */
 void unbounded_restore(const Unbounded *map, const float *u, double *theta);

@@ -16,7 +16,7 @@ void model_free(Model *model);
 Method model_method(const Model *model);
 /* Whether its table had rows that were not drawn from the prior. */
 bool model_is_aimed(const Model *model);
-const Columns *model_columns(const Model *model);
+const SourceColumns *model_columns(const Model *model);
 /* The prior that the training rows were drawn from. */
 const Prior *model_prior(const Model *model);
 /* Differs between any two models, so that results which depend on one can tell whether to resume. */

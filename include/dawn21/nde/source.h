@@ -9,10 +9,10 @@ typedef struct {
     size_t n_theta, n_data;
     char **theta_names, **data_names; /* theta_1, ... and data_1, ... where the file gives none */
     Name *names;                      /* [n_theta + n_data]: what those point to */
-} Columns;
+} SourceColumns;
 
-Columns columns_create(size_t n_theta, size_t n_data);
-void columns_free(Columns *columns);
+SourceColumns columns_create(size_t n_theta, size_t n_data);
+void columns_free(SourceColumns *columns);
 
 typedef struct { /* rows in memory, in their own units. Start from {0} */
     size_t n;
@@ -23,13 +23,13 @@ typedef struct { /* rows in memory, in their own units. Start from {0} */
 
 void examples_free(Examples *examples);
 /* Replaces them by none, with room for `capacity`. */
-void examples_reserve(Examples *examples, const Columns *columns, size_t capacity);
-void examples_add(Examples *examples, const Columns *columns, size_t row, const double *theta,
+void examples_reserve(Examples *examples, const SourceColumns *columns, size_t capacity);
+void examples_add(Examples *examples, const SourceColumns *columns, size_t row, const double *theta,
                   const double *data);
 /* Adds example i of `from`. */
-void examples_take(Examples *examples, const Columns *columns, const Examples *from, size_t i);
+void examples_take(Examples *examples, const SourceColumns *columns, const Examples *from, size_t i);
 /* The first value of example i that is NaN or infinite, counted through theta and then the data, or -1. */
-int examples_first_gap(const Examples *examples, const Columns *columns, size_t i);
+int examples_first_gap(const Examples *examples, const SourceColumns *columns, size_t i);
 
 typedef struct Source Source;
 
@@ -40,7 +40,7 @@ void source_close(Source *source);
 
 const char *source_path(const Source *source);     /* of the data */
 const DataFile *source_file(const Source *source); /* NULL for CSV files */
-const Columns *source_columns(const Source *source);
+const SourceColumns *source_columns(const Source *source);
 /* Counts the rows that a campaign has yet to finish, too. */
 size_t source_row_count(const Source *source);
 /* Whether a row is marked as finished. Only reading it shows whether the mark holds. */

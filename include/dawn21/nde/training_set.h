@@ -26,12 +26,12 @@ typedef enum { /* as stored in /rows/role */
 Role role_of_row(size_t row);
 
 /* Of a row's values in single precision, so that it outlives a change of format. */
-uint64_t row_checksum(const Columns *columns, const double *theta, const double *data);
+uint64_t row_checksum(const SourceColumns *columns, const double *theta, const double *data);
 
 typedef struct { /* what a model keeps of its table; the same on every rank */
-    Columns columns;
+    SourceColumns columns;
     Prior *prior;
-    Transform of_theta, of_data;
+    DataTransform of_theta, of_data;
     double *low, *high; /* [n_theta + n_data]: the range of each column */
     size_t n_rows;
     uint64_t n_aimed;    /* finished rows that were not drawn from the prior */

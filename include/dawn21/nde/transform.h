@@ -16,23 +16,23 @@ typedef struct {
     size_t n_columns, n_kept;
     Scaling *columns; /* [n_columns] */
     size_t *kept;     /* [n_kept]: the column of each element of u */
-} Transform;
+} DataTransform;
 
 /* Takes over `columns`. */
-Transform transform_from(Scaling *columns, size_t n_columns);
-void transform_free(Transform *transform);
+DataTransform transform_from(Scaling *columns, size_t n_columns);
+void transform_free(DataTransform *transform);
 
 /* From a sample of n rows, theta[n][n_theta] and data[n][n_data]; a few thousand are enough. */
 void transforms_fit(const double *theta, size_t n_theta, const double *data, size_t n_data, size_t n,
-                    bool compress, Transform *of_theta, Transform *of_data);
+                    bool compress, DataTransform *of_theta, DataTransform *of_data);
 
 /* One row. Returns log |du/dx|, which turns a density of u into one of x. */
-double transform_apply(const Transform *transform, const double *x, float *u);
-void transform_invert(const Transform *transform, const float *u, double *x);
+double transform_apply(const DataTransform *transform, const double *x, float *u);
+void transform_invert(const DataTransform *transform, const float *u, double *x);
 
 /* Whether element i of u is too far out to be a simulation's result. Such a value would rule the loss. */
-bool transform_finds_wild(const Transform *transform, size_t i, float u);
+bool transform_finds_wild(const DataTransform *transform, size_t i, float u);
 
 /* For element i of u: what undoes its compression, and dx/dy of the y that results. */
-Stretch transform_stretch(const Transform *transform, size_t i);
-double transform_stretched_unit(const Transform *transform, size_t i);
+Stretch transform_stretch(const DataTransform *transform, size_t i);
+double transform_stretched_unit(const DataTransform *transform, size_t i);
