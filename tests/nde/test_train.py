@@ -82,9 +82,16 @@ def interrupt(source, model, how, **changes):
     assert checkpoint.exists() and not model.exists()
 
 
-@pytest.mark.parametrize("estimator, how", [("mixture", signal.SIGKILL), ("fixed-cov", signal.SIGUSR1)])
-def test_a_resumed_fit_ends_with_the_same_bits(tmp_path, estimator, how):
-    source, changes = table(tmp_path), {"estimator": estimator, "ensemble": 3}
+@pytest.mark.parametrize(
+    "choice, how",
+    [
+        ({}, signal.SIGKILL),
+        ({"estimator": "fixed-cov"}, signal.SIGUSR1),
+        ({"method": "ratio"}, signal.SIGUSR1),
+    ],
+)
+def test_a_resumed_fit_ends_with_the_same_bits(tmp_path, choice, how):
+    source, changes = table(tmp_path), choice | {"ensemble": 3}
     train(source, tmp_path / "whole.h5", **changes)
     interrupt(source, tmp_path / "m.h5", how, **changes)
     assert "train.batch" in refusal(
