@@ -20,7 +20,7 @@ static bool add_stage(Ensemble *ensemble, const char *name, Error *err) {
                     shape_text(shape).text, SOURCE_ROWS_MAX, ENSEMBLE_BINS_MAX);
     if (ensemble->n_stages == ENSEMBLE_STAGES_MAX)
         return FAIL(err, ERROR_INPUT, "%s: has over %d stages", path, ENSEMBLE_STAGES_MAX);
-    Stage *stage = &ensemble->stages[ensemble->n_stages++];
+    EnsembleStage *stage = &ensemble->stages[ensemble->n_stages++];
     snprintf(stage->name, sizeof stage->name, "%s", name);
     stage->bins = shape.dims[1];
     return true;

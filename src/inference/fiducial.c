@@ -28,7 +28,7 @@ typedef struct {
 } Text;
 
 /* The results of /data stand at the file's root, and those of another stage in a group of its name. */
-static Text result_name(const Stage *stage, const char *result) {
+static Text result_name(const EnsembleStage *stage, const char *result) {
     Text name;
     snprintf(name.text, sizeof name.text, "%s/%s", strcmp(stage->name, "/data") == 0 ? "" : stage->name,
              result);
@@ -93,7 +93,8 @@ static bool write_inverse(const Writing *writing, Moments *factored, Error *err)
 }
 
 /* No likelihood uses its inverse, so it may be singular. */
-static bool write_other_stage(const Writing *writing, const Stage *stage, const Moments *data, Error *err) {
+static bool write_other_stage(const Writing *writing, const EnsembleStage *stage, const Moments *data,
+                              Error *err) {
     Moments moments;
     bool ok = moments_measure(&moments, &writing->grid, writing->ensemble, stage, err) &&
               write_moments(writing, &moments, err);

@@ -82,8 +82,8 @@ static bool measure_mean(Moments *moments, Error *err) {
     return ok;
 }
 
-bool moments_measure(Moments *moments, const RankGrid *grid, const Ensemble *ensemble, const Stage *stage,
-                     Error *err) {
+bool moments_measure(Moments *moments, const RankGrid *grid, const Ensemble *ensemble,
+                     const EnsembleStage *stage, Error *err) {
     const size_t bins = stage->bins;
     *moments = (Moments){.ensemble = ensemble,
                          .stage = stage,

@@ -7,14 +7,14 @@
 
 typedef struct {
     const Ensemble *ensemble;
-    const Stage *stage;
+    const EnsembleStage *stage;
     double *mean, *variance; /* [bins] */
     Cyclic matrix;           /* the covariance, over realisations - 1, until it is factored */
 } Moments;
 
 /* Free the result even if this fails. */
-bool moments_measure(Moments *moments, const RankGrid *grid, const Ensemble *ensemble, const Stage *stage,
-                     Error *err);
+bool moments_measure(Moments *moments, const RankGrid *grid, const Ensemble *ensemble,
+                     const EnsembleStage *stage, Error *err);
 void moments_free(Moments *moments);
 
 /* Replaces the matrix by its Cholesky factor, or fails with the reason why it is singular. */

@@ -104,7 +104,7 @@ static void find_load(Brightness *brightness, size_t n) {
 }
 
 /* Returns the shifted load of the stretch, with `margin` cells on each side of each row. */
-static const float *shift_load(Brightness *brightness, Stretch stretch, Stretch loaded, int margin) {
+static const float *shift_load(Brightness *brightness, LineStretch stretch, LineStretch loaded, int margin) {
     const int n = brightness->grid->cells, stride = stretch.count + 2 * margin;
     const size_t size = (size_t)n * stride;
     const size_t room = (size_t)padded(n) * stride + LANES;
@@ -123,7 +123,7 @@ static const float *shift_load(Brightness *brightness, Stretch stretch, Stretch 
     return brightness->shifted;
 }
 
-Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, const float *neutral) {
+Seen brightness_plane(Brightness *brightness, int x, LineStretch stretch, Gas gas, const float *neutral) {
     const int n = brightness->grid->cells;
     const size_t area = brightness->grid->slab.area;
     float **buffer = brightness->buffer;
@@ -133,7 +133,7 @@ Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, c
                  area, buffer[SHIFT]);
     const double largest = largest_magnitude(range_of(buffer[SHIFT], area));
     const int margin = 1 + shift_reach(fmin(largest, 10 * n));
-    const Stretch loaded = {stretch.first - margin, fmin(stretch.count + 2 * margin, n)};
+    const LineStretch loaded = {stretch.first - margin, fmin(stretch.count + 2 * margin, n)};
 
     const float *fields[] = {[DENSITY] = gas.density,
                              [TEMPERATURE] = gas.temperature,

@@ -65,10 +65,10 @@ void cone_destroy(Cone *cone) {
     free(cone);
 }
 
-Stretch cone_stretch(const Cone *cone, int snapshot) {
+LineStretch cone_stretch(const Cone *cone, int snapshot) {
     const int cells = cone->slab->side, seen = slices_seen(cone->geometry, snapshot);
-    return (Stretch){first_slice_beyond(cone->geometry, snapshot + 1) % cells,
-                     cone->sink.full_histories || seen > cells ? cells : seen};
+    return (LineStretch){first_slice_beyond(cone->geometry, snapshot + 1) % cells,
+                         cone->sink.full_histories || seen > cells ? cells : seen};
 }
 
 void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,

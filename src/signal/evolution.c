@@ -127,7 +127,7 @@ static Range heat_gas(Universe *u, const Background *background, bool first, dou
 static void ionise_and_look(Universe *u, int snapshot, double z_before, double z) {
     const size_t area = u->slab->area, cells = u->slab->side;
     const double seconds = time_per_redshift(&u->tables->config.cosmology, z) * (z - z_before);
-    const Stretch stretch = cone_stretch(u->cone, snapshot);
+    const LineStretch stretch = cone_stretch(u->cone, snapshot);
     for (int x = 0; x < u->slab->count; x++) {
         const Gas gas = gas_of_plane(u, z, x);
         float *recombinations = u->recombinations + x * area;

@@ -13,14 +13,14 @@ enum { ENSEMBLE_BINS_MAX = 40000, ENSEMBLE_STAGES_MAX = 32 };
 typedef struct {
     Name name;
     size_t bins;
-} Stage;
+} EnsembleStage;
 
 typedef struct {
     DataFile *file;
     size_t rows, realisations; /* all the rows, and the finished ones */
     uint8_t *finished;         /* [rows] */
     size_t n_stages;
-    Stage stages[ENSEMBLE_STAGES_MAX]; /* /data is the first */
+    EnsembleStage stages[ENSEMBLE_STAGES_MAX]; /* /data is the first */
 } Ensemble;
 
 /* Collective. A database, or any HDF5 file with /data. Refuses parameters that vary, and too few realisations

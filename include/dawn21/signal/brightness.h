@@ -10,7 +10,7 @@
 
 typedef struct { /* cells first .. first + count - 1 along the periodic line of sight; at most all of them */
     int first, count;
-} Stretch;
+} LineStretch;
 
 typedef struct Brightness Brightness;
 Brightness *brightness_create(const SignalConfig *config, const Velocity *velocity);
@@ -27,4 +27,4 @@ typedef struct {
 } Seen;
 
 /* For this rank's plane x. The result is valid until the next call. */
-Seen brightness_plane(Brightness *brightness, int x, Stretch stretch, Gas gas, const float *neutral);
+Seen brightness_plane(Brightness *brightness, int x, LineStretch stretch, Gas gas, const float *neutral);

@@ -14,7 +14,7 @@ void cone_destroy(Cone *cone);
 int cone_open_slices(const Geometry *geometry);
 
 /* The cells along the line of sight that the cone takes from a snapshot. */
-Stretch cone_stretch(const Cone *cone, int snapshot);
+LineStretch cone_stretch(const Cone *cone, int snapshot);
 /* Adds this rank's plane x, given as [y][stride]; each row starts with cell `first` along the line of sight.
  * Whole tiles are read, so `rows` needs room for padded(cells) rows and LANES more values. */
 void cone_add_plane(Cone *cone, int snapshot, ConeQuantity quantity, int x, const float *rows, size_t stride,
