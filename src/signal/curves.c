@@ -8,11 +8,6 @@ void exp_each(float *values, size_t n) {
     for (size_t i = 0; i < n; i++) values[i] = expf(values[i]);
 }
 
-void log_each(float *values, size_t n) {
-#pragma omp simd
-    for (size_t i = 0; i < n; i++) values[i] = logf(values[i]);
-}
-
 Polynomial polynomial_fit(Range range, double (*function)(double x, const void *context),
                           const void *context) {
     enum { N = POLYNOMIAL_TERMS };

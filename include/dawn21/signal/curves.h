@@ -14,7 +14,6 @@ static inline int run_length(size_t start, size_t total) {
 
 /* In place. A call in the middle of a larger loop would spill all of that loop's registers. */
 void exp_each(float *values, size_t n);
-void log_each(float *values, size_t n);
 
 enum { POLYNOMIAL_TERMS = 11 };
 
