@@ -112,11 +112,8 @@ static const Plan *plan_for(AxisSums *sums, int rows) {
     return plan;
 }
 
-/* Modes m and p - m share a family, with sin psi reversed. In some families sin psi is always 0. */
-SPECIALISED int family_of(int m, int p) {
-    return 2 * (m % p) <= p ? m % p : p - m % p;
-}
-
+/* Mode m belongs to the family alias_of(m, p). So m and p - m share one, with sin psi reversed. In some
+ * families sin psi is always 0. */
 SPECIALISED float sine_sign(int m, int p) {
     return 2 * m % p == 0 ? 0 : 2 * (m % p) < p ? 1 : -1;
 }
@@ -157,7 +154,7 @@ SPECIALISED void sum_at_bases(int p, const Plan *plan, int x0, int rows, Columns
             const Vector a = *(const Vector *)row, b = *(const Vector *)(row + coefficients.stride);
             UNROLLED for (int base = 0; base < together(p); base++) {
                 const Phase at = phase[base * plan->modes + m];
-                Family *sums = &family[base][family_of(m, p)];
+                Family *sums = &family[base][alias_of(m, p)];
                 sums->a_cos += a * at.cosine;
                 sums->b_sin += b * at.sine;
                 if (sine_sign(m, p) > 0) {
@@ -222,7 +219,7 @@ SPECIALISED void to_coefficients(int p, const Plan *plan, Family *families, int 
         for (int x0 = 0; x0 < bases; x0++) {
             UNROLLED for (int m = 0; m < group; m++) {
                 const Phase at = plan->phase[x0 * plan->modes + first + m];
-                const Family *sums = &families[x0 * per_base + family_of(m, p)];
+                const Family *sums = &families[x0 * per_base + alias_of(m, p)];
                 a[m] += sums->a_cos * at.cosine;
                 b[m] += sums->b_sin * at.sine;
                 if (sine_sign(m, p) > 0) {

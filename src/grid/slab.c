@@ -19,6 +19,12 @@ Slab slab_of(Ranks ranks, int side) {
                   .size = count * area};
 }
 
+Slab slab_of_rank(const Slab *slab, int rank) {
+    Ranks theirs = slab->ranks;
+    theirs.rank = rank;
+    return slab_of(theirs, slab->side);
+}
+
 double sum_of(const float *values, size_t n) {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
@@ -59,7 +65,7 @@ Range slab_range(const Slab *slab, const float *field) {
 void slab_gather_slice(const Slab *slab, const float *part, float *whole) {
     int counts[slab->ranks.size], starts[slab->ranks.size];
     for (int rank = 0; rank < slab->ranks.size; rank++) {
-        const Slab theirs = slab_of((Ranks){.rank = rank, .size = slab->ranks.size}, slab->side);
+        const Slab theirs = slab_of_rank(slab, rank);
         counts[rank] = theirs.count * slab->side;
         starts[rank] = theirs.first * slab->side;
     }

@@ -45,6 +45,10 @@ void spectrum_from_field(Spectrum *spectrum, Transform *transform, const float *
     spectrum_from_planes(spectrum, transform);
 }
 
+void filter_destroy(Filter filter) {
+    free((float *)filter.table);
+}
+
 /* The factors along y of the modes whose other two components add `m2_xz` to m2. */
 static inline void fill_factors(Filter filter, int m2_xz, int kept, int n, float *factors) {
 #pragma omp simd

@@ -2,10 +2,10 @@
 
 #include "dawn21/base/memory.h"
 
+/* Whether plane x is one of that rank's own, or within the margin of them. */
 static bool reaches(const Tally *tally, int rank, int x) {
-    const int n = tally->slab.side;
-    const Slab theirs = slab_of((Ranks){.rank = rank, .size = tally->slab.ranks.size}, n);
-    const int past_start = ((x - theirs.first + tally->margin) % n + n) % n;
+    const Slab theirs = slab_of_rank(&tally->slab, rank);
+    const int past_start = wrap_index(x - theirs.first + tally->margin, theirs.side);
     return theirs.count > 0 && past_start < theirs.count + 2 * tally->margin;
 }
 

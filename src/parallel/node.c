@@ -31,12 +31,17 @@ static double control_group_limit(void) {
     return limit;
 }
 
-Node tightest_node(Ranks ranks) {
+int ranks_on_this_node(Ranks ranks) {
     MPI_Comm comm;
     MPI_Comm_split_type(ranks.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm);
-    Node node = {fmin((double)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group_limit()),
-                 ranks_of(comm).size};
+    const int count = ranks_of(comm).size;
     MPI_Comm_free(&comm);
+    return count;
+}
+
+Node tightest_node(Ranks ranks) {
+    Node node = {fmin((double)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), control_group_limit()),
+                 ranks_on_this_node(ranks)};
     struct {
         double bytes;
         int rank;

@@ -6,7 +6,6 @@
 #include <math.h>
 
 static const double LN_MASS_FIRST = 5 * M_LN10, LN_MASS_STEP = 10 * M_LN10 / (UV_HALO_NODES - 1);
-static const double LN_PIVOT_MASS = 10 * M_LN10;
 static const double SFR_PER_LUMINOSITY = 1.15e-28; /* Msun/yr per erg/s/Hz */
 static const double AB_MAGNITUDE_OF_UNIT_LUMINOSITY = 51.63;
 static const double THOMSON_CROSS_SECTION = 6.6524587e-25; /* cm^2 */

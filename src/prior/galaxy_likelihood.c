@@ -12,7 +12,6 @@ static const struct {
 
 static const double TAU = 0.058, TAU_ERROR = 0.012;                     /* Planck Collaboration (2016) */
 static const double DARK_Z = 5.9, DARK_LIMIT = 0.06, DARK_ERROR = 0.05; /* McGreer et al. (2015) */
-static const double PHOTONS_PER_STELLAR_BARYON = 5000;
 
 /* Both fill whole vectors. The nodes past the history's are all at DARK_Z. */
 enum { MASSES = 96, NODES = 96, DARK_NODE = HISTORY_NODES };
@@ -36,11 +35,11 @@ static void tabulate_photons(GalaxyLikelihood *likelihood, const Cosmology *cosm
     for (int m = 0; m < MASSES; m++) {
         const double ln_mass = first + m * step;
         const Variance variance = mass_variance(table, ln_mass);
-        likelihood->ln_mass[m] = ln_mass - log(1e10);
+        likelihood->ln_mass[m] = ln_mass - LN_PIVOT_MASS;
         likelihood->inverse_mass[m] = exp(-ln_mass);
         for (int i = 0; i < NODES; i++) {
             const double growth = growth_factor(cosmo, i < DARK_NODE ? history_redshift(i) : DARK_Z);
-            const double photons = PHOTONS_PER_STELLAR_BARYON * step * halo_mass_fraction(variance, growth);
+            const double photons = IONISING_PHOTONS * step * halo_mass_fraction(variance, growth);
             likelihood->photons_from[m][i] = photons > 1e-15 ? photons : 0; /* subnormal floats are slow */
         }
     }

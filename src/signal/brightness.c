@@ -64,7 +64,7 @@ void brightness_prepare(Brightness *brightness, const Background *background, do
 
 /* Copies `count` values from each of `rows` periodic rows, starting at `first`, and lays them end to end. */
 static void cut_rows(const float *from, int rows, int period, int first, int count, float *restrict to) {
-    first = (first % period + period) % period;
+    first = wrap_index(first, period);
     for (int y = 0; y < rows; y++, from += period) {
         for (int done = 0, at = first; done < count; at = 0) {
             const int n = count - done < period - at ? count - done : period - at;

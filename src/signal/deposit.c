@@ -72,7 +72,7 @@ void deposit_particles(const Grid *grid, const Particles *particles, const Cosmo
     const int margin = 2 + (int)(deposit.of_first_order * particles->largest_first_order +
                                  deposit.of_second_order * particles->largest_second_order);
     int wrapped[n + 2 * margin];
-    for (int i = 0; i < n + 2 * margin; i++) wrapped[i] = ((i - margin) % n + n) % n;
+    for (int i = 0; i < n + 2 * margin; i++) wrapped[i] = wrap_index(i - margin, n);
     deposit.wrapped = wrapped + margin;
     deposit.tally = tally_create(slab, margin);
 

@@ -88,7 +88,5 @@ static void advance_run(const GasStep *step, size_t start, int n, Gas gas) {
 }
 
 void gas_advance(const GasStep *step, size_t start, size_t n, Gas gas) {
-    for (size_t i = 0; i < n; i += RUN)
-        advance_run(step, start + i, run_length(i, n),
-                    (Gas){gas.density + i, gas.temperature + i, gas.electrons + i});
+    for (size_t i = 0; i < n; i += RUN) advance_run(step, start + i, run_length(i, n), gas_from(gas, i));
 }

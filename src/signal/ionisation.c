@@ -231,7 +231,7 @@ void ionisation_find_regions(Ionisation *self, Blend blend, double z, Absorbers 
     if (!self->begun) return;
     /* For a background of spectral index 5, and a cross-section that falls with index 2.75. */
     self->ln_gamma_factor =
-        log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * 6.3e-18 * 5 / (5 + 2.75) *
+        log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * HYDROGEN_CROSS_SECTION * 5 / (5 + 2.75) *
             baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
     self->smooth_electrons = absorbers.mean_electrons > photons->physics->few_electrons;
     for (size_t i = 0; i < self->strip_size; i++) self->strip[2][i] = absorbers.mean_electrons;

@@ -1,7 +1,9 @@
 #include "dawn21/signal/lyman.h"
 
 #include "dawn21/base/memory.h"
-#include "dawn21/signal/sources.h"
+#include "dawn21/signal/config.h"
+
+#include <math.h>
 
 enum { FIRST_LINE = 2 };
 

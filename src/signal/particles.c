@@ -160,8 +160,8 @@ Particles particles_create(Grid *grid, InitialField *field, double refinement) {
     }
     transform_destroy(work.density);
     for (size_t i = 0; i < COUNT_OF(work.buffer); i++) free(work.buffer[i]);
-    free((float *)work.potential.table);
-    free((float *)work.smoothed_potential.table);
+    filter_destroy(work.potential);
+    filter_destroy(work.smoothed_potential);
 
     Transform *transform = transform_create(grid, grid->cells, grid->cells / 2);
     Particles particles = {.density = move_to_cells(&masses, transform)};

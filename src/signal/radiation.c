@@ -92,7 +92,7 @@ void radiation_destroy(Radiation *radiation) {
         for (int key = 0; key < BLEND_KEYS; key++) free(radiation->ln_pattern[p][key].values);
     }
     for (int i = 0; i < radiation->node_count; i++) {
-        free((float *)radiation->nodes[i].window.table);
+        filter_destroy(radiation->nodes[i].window);
         transform_destroy(radiation->nodes[i].transform);
     }
 
@@ -108,7 +108,7 @@ static void add_shell_mean(const Radiation *radiation, const Shell *shell, doubl
     const Cosmology *cosmo = &radiation->config->cosmology;
     const Astro *astro = &radiation->sources->astro;
     const double photons_per_msun =
-        pow(10, astro->l_x) * SECONDS_PER_YEAR / (ERG_PER_EV * log(XRAY_BAND_TOP / (1000 * astro->e0)));
+        pow(10, astro->l_x) * SECONDS_PER_YEAR / (ERG_PER_EV * log(XRAY_BAND_TOP / (EV_PER_KEV * astro->e0)));
     const double baryons = cosmo->omega_b * critical_density(cosmo) / pow(CM_PER_MPC, 3); /* [Msun/cm^3] */
     const double flux = LIGHT_SPEED * bias * shell->stars * (1 + z) * (1 + z);
     xray_add_yield(radiation->table, shell->least_energy,

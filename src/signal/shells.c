@@ -70,7 +70,7 @@ static void find_least_energies(const Sources *sources, double z, double electro
         double place = opaque;
         if (0 < opaque && opaque < ENERGIES)
             place -= logf(depth[opaque]) / logf(depth[opaque] / depth[opaque - 1]);
-        shells[i].least_energy = fmax(1000 * sources->astro.e0, exp(ln_lowest + place * step));
+        shells[i].least_energy = fmax(EV_PER_KEV * sources->astro.e0, exp(ln_lowest + place * step));
     }
 }
 

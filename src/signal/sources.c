@@ -1,7 +1,7 @@
 #include "dawn21/signal/sources.h"
 
 enum { REDSHIFT_NODES = 40, MASS_NODES = 256 };
-static const double Z_LOW = 4, Z_HIGH = 100, GREATEST_MASS = 1e16, LN_PIVOT_MASS = 10 * M_LN10;
+static const double Z_LOW = 4, Z_HIGH = 100, GREATEST_MASS = 1e16; /* the last in Msun */
 
 static double ln_weight(const Astro *astro, Weight weight, double ln_mass) {
     const double above_pivot = ln_mass - LN_PIVOT_MASS;

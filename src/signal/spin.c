@@ -100,6 +100,5 @@ static void solve_run(const Spin *spin, int n, Gas gas, const float *xrays, cons
 void spin_inverse_temperature(const Spin *spin, size_t n, Gas gas, const float *xrays, const float *starlight,
                               float *inverse) {
     for (size_t i = 0; i < n; i += RUN)
-        solve_run(spin, run_length(i, n), (Gas){gas.density + i, gas.temperature + i, gas.electrons + i},
-                  xrays + i, starlight + i, inverse + i);
+        solve_run(spin, run_length(i, n), gas_from(gas, i), xrays + i, starlight + i, inverse + i);
 }

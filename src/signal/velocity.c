@@ -13,7 +13,7 @@ Velocity velocity_create(const Cosmology *cosmo, Workspace *work) {
 void velocity_destroy(Velocity *velocity) {
     for (VelocityField f = 0; f < VELOCITY_FIELDS; f++)
         for (int key = 0; key < BLEND_KEYS; key++) free(velocity->at_key[f][key].values);
-    free((float *)velocity->potential.table);
+    filter_destroy(velocity->potential);
 }
 
 void velocity_add_key(Velocity *velocity, int key) {

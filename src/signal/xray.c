@@ -17,7 +17,7 @@ static const struct {
 /* Osterbrock (1989) */
 static double hydrogenic(double energy, double charge) {
     const double ratio = energy / (THRESHOLD[HI] * charge * charge), u = sqrt(ratio - 1);
-    return 6.3e-18 * exp(4 - 4 * atan(u) / u) /
+    return HYDROGEN_CROSS_SECTION * exp(4 - 4 * atan(u) / u) /
            (charge * charge * ratio * ratio * ratio * ratio * (1 - exp(-2 * M_PI / u)));
 }
 

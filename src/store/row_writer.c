@@ -1,6 +1,8 @@
 /* The one way in which a row reaches the disk. */
 #include "row_file.h"
 
+#include "dawn21/parallel/node.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -21,16 +23,8 @@ static bool is_on_nfs(const char *path) {
     return statfs(path, &system) != 0 || system.f_type == NFS;
 }
 
-static bool share_a_node(Ranks ranks) {
-    MPI_Comm node;
-    MPI_Comm_split_type(ranks.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    const bool all = ranks_of(node).size == ranks.size;
-    MPI_Comm_free(&node);
-    return all;
-}
-
 bool workers_may_write(Ranks ranks, const RowJob *job) {
-    const bool one_node = share_a_node(ranks);
+    const bool one_node = ranks_on_this_node(ranks) == ranks.size;
     bool may = job->writers == WRITERS_WORKERS;
     if (job->writers == WRITERS_AUTO)
         may = one_node ? !is_on_nfs(job->path) : keeps_nodes_coherent(job->path);

@@ -26,6 +26,11 @@ static inline float row_mean_square(int row, int n) {
     return 2 * m < n ? 0.5f : 0.0f;
 }
 
+/* The mode from 0 to n/2 that mode m looks like when it is sampled at n points. */
+static inline int alias_of(int m, int n) {
+    return 2 * (m % n) <= n ? m % n : n - m % n;
+}
+
 /* d/dx turns row r ^ 1 into row r, with this factor in units of the fundamental wavenumber. */
 static inline float row_derivative(int row) {
     const int m = row / 2;

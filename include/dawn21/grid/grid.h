@@ -26,11 +26,6 @@ void grid_destroy(Grid *grid);
 
 Axis *grid_axis(Grid *grid, int n); /* made on first use, and kept */
 
-/* The mode from 0 to n/2 that mode m looks like when it is sampled at n points. */
-static inline int alias_of(int m, int n) {
-    return 2 * (m % n) <= n ? m % n : n - m % n;
-}
-
 /* The rank that holds the coefficients of this row along z. Modes are dealt out in turn, so that smooth
  * fields keep every rank busy, and a finer grid's modes lie with their aliases on this one. */
 static inline int grid_row_owner(const Grid *grid, int row) {

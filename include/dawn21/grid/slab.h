@@ -15,6 +15,13 @@ typedef struct {
 } Slab;
 
 Slab slab_of(Ranks ranks, int side);
+/* What another rank holds of the same field. */
+Slab slab_of_rank(const Slab *slab, int rank);
+
+/* The index from 0 to side - 1 that any index, negative too, stands for in a periodic box. */
+static inline int wrap_index(int index, int side) {
+    return (index % side + side) % side;
+}
 
 /* The rest is collective, and gives the same bits on any number of ranks. */
 

@@ -26,6 +26,9 @@ typedef struct {
     const float *table; /* the factor for each m2 up to the cut; NULL means 1 */
 } Filter;
 
+/* Frees the table. */
+void filter_destroy(Filter filter);
+
 /* Keeps every mode of a grid with this many points per side. */
 static inline Filter filter_none(int side) {
     return (Filter){.cut = 3 * (side / 2) * (side / 2)};

@@ -8,5 +8,8 @@ typedef struct {
     int ranks;
 } Node;
 
+/* Collective. How many of the ranks are on this one's node. */
+int ranks_on_this_node(Ranks ranks);
+
 /* Collective. The node that has the least memory for each of its ranks. */
 Node tightest_node(Ranks ranks);

@@ -29,6 +29,9 @@ typedef struct {
 } Astro;
 OPTION_TABLE(astro_options, Astro, ASTRO_OPTIONS)
 
+#define IONISING_PHOTONS 5000       /* per baryon in stars */
+#define LN_PIVOT_MASS (10 * M_LN10) /* of 1e10 Msun, at which f_star10 and f_esc10 are given */
+
 typedef enum { CONVENTIONS_CORRECTED, CONVENTIONS_21CMFAST3 } Conventions;
 
 #define PHYSICS_OPTIONS(X)                                                                                   \

@@ -13,6 +13,10 @@ typedef struct {          /* views of the same run of cells */
     float *electrons;     /* ionised fraction */
 } Gas;
 
+static inline Gas gas_from(Gas gas, size_t first) {
+    return (Gas){gas.density + first, gas.temperature + first, gas.electrons + first};
+}
+
 /* The mean gas at the first snapshot, which lies between z = 35 and 39. */
 double primordial_temperature(double z);
 double primordial_electrons(double z);

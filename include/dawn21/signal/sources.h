@@ -12,8 +12,6 @@
 
 #include <gsl/gsl_spline.h>
 
-#define IONISING_PHOTONS 5000 /* per baryon in stars */
-
 typedef enum { WEIGHT_STARS, WEIGHT_IONISING, WEIGHTS } Weight;
 
 typedef struct {
