@@ -2,27 +2,32 @@
 
 #include "dawn21/base/memory.h"
 
-/* An FFT takes as long per point as this many operations in a direct sum. FFTW has no vector code for large
- * primes. */
+/* An FFT takes as long per point as this many operations in a direct sum. */
 enum { FFT_COST = 70, PRIME_FFT_COST = 500 };
+enum { LARGEST_FAST_PRIME = 13 }; /* FFTW has no vector code for larger factors */
 
 struct Axis {
     int n;
-    int fft_from_rows;
+    int fft_from_rows; /* with fewer, direct sums are faster */
     AxisSums *sums;
     AxisFft *fft; /* made on first use */
 };
 
 static int largest_factor(int n) {
     int factor = 2;
-    while (factor < n) n % factor ? factor++ : (n /= factor);
+    while (factor < n) {
+        if (n % factor == 0)
+            n /= factor;
+        else
+            factor++;
+    }
     return n;
 }
 
 Axis *axis_create(int n) {
     Axis *axis = NEW(Axis, 1);
-    *axis = (Axis){n, 4, axis_sums_create(n), NULL};
-    const int fft_cost = largest_factor(n) <= 13 ? FFT_COST : PRIME_FFT_COST;
+    *axis = (Axis){.n = n, .fft_from_rows = 4, .sums = axis_sums_create(n)};
+    const int fft_cost = largest_factor(n) <= LARGEST_FAST_PRIME ? FFT_COST : PRIME_FFT_COST;
     while (axis->fft_from_rows <= rows_up_to(n / 2) &&
            axis_sums_operations(axis->sums, axis->fft_from_rows) < fft_cost)
         axis->fft_from_rows += 4;

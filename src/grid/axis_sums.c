@@ -19,26 +19,31 @@
 
 typedef float Vector __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 
+/* Adding -0 changes no float, so the compiler drops that addition. Adding +0 would turn -0 into +0. */
+#define EMPTY_SUM (-(Vector){0})
+
 #define PERIODS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(8) X(10)
-enum { MAX_PERIOD = 10, MAX_FAMILIES = MAX_PERIOD / 2 + 1, MAX_TOGETHER = 5, CACHED_VECTORS = 320 };
+enum { MAX_PERIOD = 10, MAX_FAMILIES = MAX_PERIOD / 2 + 1, MAX_TOGETHER = 5 };
+enum { CACHED_VECTORS = 320 }; /* 20 kB of coefficients, which stay in the fastest cache */
 
 /* Base points, or groups of p modes, that are summed side by side so that no addition waits for another. */
 static inline int together(int p) {
     return p == 1 ? MAX_TOGETHER : p == 2 ? 3 : p == 3 ? 2 : 1;
 }
 
-typedef struct {
+typedef struct { /* of phi */
     float cosine, sine;
 } Phase;
 
 typedef struct {
-    int n, p, bases; /* a whole number of together(p) */
-    int modes;       /* with zeros beyond n/2 */
-    Phase *phase;    /* [x0][m] */
-    int *place;      /* [x0][sign][j] -> x */
+    int n, p;
+    int bases;    /* base points, rounded up to a multiple of together(p) */
+    int modes;    /* with zeros beyond n/2 */
+    Phase *phase; /* [x0][m] */
+    int *place;   /* [x0][sign][j] -> x */
 } Plan;
 
-typedef struct {
+typedef struct { /* sums over a family's modes at one base point: a cos phi, b sin phi, and so on */
     Vector a_cos, b_sin, a_sin, b_cos;
 } Family;
 
@@ -54,7 +59,7 @@ static int base_count(int n, int p) {
     return (n / p / 2 + together(p)) / together(p) * together(p);
 }
 
-/* Vector operations for each point. */
+/* Vector operations for each point, roughly: the sums over the rows, and then the transform of size p. */
 static double operations(int n, int p, int rows) {
     const double per_row = p % 2 ? 2 - 1.0 / p : 2 - 2.0 / p;
     return base_count(n, p) * (rows * per_row + p * (0.7 * p + 4)) / n;
@@ -123,11 +128,12 @@ SPECIALISED void add_times(Vector *sum, const Vector *term, double factor) {
     if (fabs(factor) > 1e-9) *sum += (float)factor * *term;
 }
 
+/* The transform of size p: from the families at one base point to its 2p points. */
 SPECIALISED void families_to_points(int p, const Family *family, const int *place, Columns points) {
     UNROLLED for (int side = 0; side < 2; side++, place += p) {
         const float sign = side ? -1 : 1;
         UNROLLED for (int j = 0; j <= p / 2; j++) {
-            Vector even = family[0].a_cos + sign * family[0].b_sin, odd = -(Vector){0};
+            Vector even = family[0].a_cos + sign * family[0].b_sin, odd = EMPTY_SUM;
             UNROLLED for (int r = 1; r <= p / 2; r++) {
                 const Vector with_cos = family[r].a_cos + sign * family[r].b_sin;
                 const Vector with_sin = sign * family[r].b_cos - family[r].a_sin;
@@ -144,8 +150,9 @@ SPECIALISED void families_to_points(int p, const Family *family, const int *plac
 SPECIALISED void sum_at_bases(int p, const Plan *plan, int x0, int rows, Columns coefficients,
                               Columns points) {
     Family family[MAX_TOGETHER][MAX_FAMILIES];
-    UNROLLED for (int b = 0; b < together(p); b++) UNROLLED for (int r = 0; r <= p / 2; r++) family[b][r] =
-        (Family){0};
+    UNROLLED for (int b = 0; b < together(p); b++) {
+        UNROLLED for (int r = 0; r <= p / 2; r++) family[b][r] = (Family){0};
+    }
     const Phase *phase = plan->phase + x0 * plan->modes;
     const float *row = coefficients.at;
     for (int left = rows / 2; left > 0; left -= p, phase += p) {
@@ -174,8 +181,7 @@ SPECIALISED void sum_at_bases(int p, const Plan *plan, int x0, int rows, Columns
 
 SPECIALISED void to_points(int p, const Plan *plan, int rows, int vectors, Columns coefficients,
                            Columns points) {
-    const int strip =
-        rows < CACHED_VECTORS ? CACHED_VECTORS / rows : 1; /* whose coefficients stay in cache */
+    const int strip = rows < CACHED_VECTORS ? CACHED_VECTORS / rows : 1;
     for (int first = 0; first < vectors; first += strip)
         for (int x0 = 0; x0 < plan->bases; x0 += together(p))
             for (int v = first; v < first + strip && v < vectors; v++)
@@ -187,11 +193,11 @@ SPECIALISED void to_points(int p, const Plan *plan, int rows, int vectors, Colum
 SPECIALISED void points_to_families(int p, float weight, const int *place, Columns points, Family *family) {
     Vector with_cos[2][MAX_FAMILIES], with_sin[2][MAX_FAMILIES];
     UNROLLED for (int side = 0; side < 2; side++, place += p) {
-        UNROLLED for (int r = 0; r <= p / 2; r++) with_cos[side][r] = with_sin[side][r] = -(Vector){0};
+        UNROLLED for (int r = 0; r <= p / 2; r++) with_cos[side][r] = with_sin[side][r] = EMPTY_SUM;
         UNROLLED for (int j = 0; j <= p / 2; j++) {
             const Vector here = *(const Vector *)(points.at + place[j] * points.stride);
             const Vector there =
-                2 * j % p ? *(const Vector *)(points.at + place[p - j] * points.stride) : -(Vector){0};
+                2 * j % p ? *(const Vector *)(points.at + place[p - j] * points.stride) : EMPTY_SUM;
             const Vector even = here + there, odd = here - there;
             UNROLLED for (int r = 0; r <= p / 2; r++) {
                 add_times(&with_cos[side][r], &even, cos(2 * M_PI * r * j / p));
@@ -235,6 +241,7 @@ SPECIALISED void to_coefficients(int p, const Plan *plan, Family *families, int 
         UNROLLED for (int m = 0; m < group; m++) {
             const int row = 2 * (first + m);
             if (row >= rows) break;
+            /* The cosines of modes 0 and n/2 have twice the others' mean square. */
             *(Vector *)(coefficients.at + row * coefficients.stride) = (row % n ? 1.0f : 0.5f) * a[m];
             *(Vector *)(coefficients.at + (row + 1) * coefficients.stride) = b[m];
         }

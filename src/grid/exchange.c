@@ -11,7 +11,7 @@ struct Exchange {
     Slab slab;
     int stride;
     int sheets;              /* per rank in a batch */
-    size_t batch_size, size; /* floats, the second in all */
+    size_t batch_size, size; /* floats in a batch, and in all */
     float *owned;            /* NULL if the memory is a host's */
     float *storage;          /* [batch][rank that owns the sheet][local x][sheet][y row] */
     size_t *row_offset;      /* of each z row in it, at local x = 0 */
@@ -57,7 +57,6 @@ void exchange_destroy(Exchange *exchange) {
     if (exchange->to_sheets) fftwf_destroy_plan(exchange->to_sheets);
     free(exchange->owned);
     free(exchange->row_offset);
-
     free(exchange);
 }
 

@@ -25,8 +25,7 @@ Turn turn_derivative(int m, int cells) {
     return (Turn){0, m};
 }
 
-/* Adds one row's share to the cosine and sine rows of its alias. A sine changes sign if it folds backwards.
- */
+/* Adds a row's share to the cosine and sine rows of its alias. A sine changes sign if it folds back. */
 static void add_row(const Fold *fold, int row, const float *from, size_t n, float *cosines, float *sines) {
     const int m = row / 2;
     const Turn turn = fold->turn[m];

@@ -38,7 +38,7 @@ int grid_deal_rows(const Grid *grid, int rows, int steps, int *row_of_step) {
     for (int row = 0; row < rows; row++) {
         const int owner = grid_row_owner(grid, row), step = dealt[owner]++;
         if (owner == grid->slab.ranks.rank && step < steps) row_of_step[step] = row;
-        most = step < most ? most : step + 1;
+        if (dealt[owner] > most) most = dealt[owner];
     }
     free(dealt);
     return most;
@@ -47,7 +47,8 @@ int grid_deal_rows(const Grid *grid, int rows, int steps, int *row_of_step) {
 int grid_coarsest_side(const Grid *grid, double highest) {
     int side = grid->cells;
     for (;;) {
-        const int coarser = (2 * side / 3 + 7) / 8 * 8; /* multiples of 8 transform fast */
+        /* Two thirds, rounded up to a multiple of 8, which transforms fast. */
+        const int coarser = (2 * side / 3 + 7) / 8 * 8;
         if (coarser >= side || coarser <= 2 * highest) return side;
         side = coarser;
     }

@@ -49,7 +49,7 @@ void filter_destroy(Filter filter) {
     free((float *)filter.table);
 }
 
-/* The factors along y of the modes whose other two components add `m2_xz` to m2. */
+/* The factors of n y rows, whose modes along x and z add `m2_xz` to m2. Rows from `kept` on get 0. */
 static inline void fill_factors(Filter filter, int m2_xz, int kept, int n, float *factors) {
 #pragma omp simd
     for (int j = 0; j < n; j++) factors[j] = j < kept;

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { SHEET_BLOCK = 4 * LANES }; /* y rows of a sheet that are summed along x in one call */
+
 static Transform *create(Grid *grid, int side, int highest, const Exchange *host) {
     Transform *transform = NEW(Transform, 1);
     transform->grid = grid;
@@ -48,9 +50,9 @@ static int width_inside(const Transform *transform, int row_z) {
 void transform_put_sheet(Transform *transform, int step, const float *sheet) {
     const int row_z = transform->row_of_step[step], width = row_z < 0 ? 0 : width_inside(transform, row_z);
     const Columns from = {(float *)sheet, transform->stride}, to = exchange_sheet(transform->exchange, step);
-    for (int first = 0; first < width; first += 4 * LANES)
+    for (int first = 0; first < width; first += SHEET_BLOCK)
         axis_to_points(transform->axis, rows_inside(transform, row_z / 4 * 4, first),
-                       width - first < 4 * LANES ? width - first : 4 * LANES, columns_from(from, first),
+                       width - first < SHEET_BLOCK ? width - first : SHEET_BLOCK, columns_from(from, first),
                        columns_from(to, first));
     exchange_send(transform->exchange, step);
 }
@@ -79,7 +81,7 @@ static void load_derivative(const Transform *transform, int x, Orders order, flo
     float *along_y = NEW(float, stride);
     for (int j = 0; j < stride; j++) along_y[j] = derivative_factor(j, order.y, fundamental);
     for (int row = 0; row < transform->rows; row++) {
-        const float *from = exchange_plane_row(transform->exchange, x, row ^ order.z % 2);
+        const float *from = exchange_plane_row(transform->exchange, x, order.z % 2 ? row ^ 1 : row);
         float *to = coefficients + row * stride;
         const float along_z = derivative_factor(row, order.z, fundamental);
         const size_t width = width_inside(transform, row);
@@ -132,6 +134,7 @@ void transform_take_plane(Transform *transform, int x, float *plane) {
     transform_take_derivative(transform, x, (Orders){0}, plane);
 }
 
+/* Along y, then a transpose, then along z. */
 void transform_put_plane(Transform *transform, int x, const float *plane) {
     const int side = transform->slab.side, rows = transform->rows, stride = transform->stride;
     float *first = transform->grid->scratch[0], *second = transform->grid->scratch[1];

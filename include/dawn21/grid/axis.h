@@ -18,8 +18,7 @@ static inline int rows_up_to(int highest) {
     return 4 * (highest / 2 + 1);
 }
 
-/* The mean square of a row's cosine or sine over n points: 1, 1/2, or 0 where it vanishes or lies past n/2.
- */
+/* The mean square of a row's cosine or sine over n points: 1, 1/2, or 0 if it vanishes or is past n/2. */
 static inline float row_mean_square(int row, int n) {
     const int m = row / 2;
     if (m == 0 || 2 * m == n) return row % 2 ? 0.0f : 1.0f;
