@@ -19,7 +19,7 @@ Emission emission_find(const Cosmology *cosmo, const Workspace *work, Filter fil
     const double ln_unit = collapse_at(&collapse, range.high); /* so that C cannot underflow */
     collapse_add(&collapse, -ln_unit);
 
-    double collapsed[slab->count + 1], emitted[slab->count + 1];
+    double collapsed[slab->count + 1], emitted[slab->count + 1]; /* a rank may hold no plane */
     for (int x = 0; x < slab->count; x++) {
         collapsed[x] = emitted[x] = 0;
         for (size_t start = 0; start < slab->area; start += RUN) {
@@ -29,7 +29,7 @@ Emission emission_find(const Cosmology *cosmo, const Workspace *work, Filter fil
 #pragma omp simd
             for (int i = 0; i < n; i++) {
                 cells[i] = scale * at_least(cells[i], -1);
-                c[i] = at_least(collapse_at(&collapse, cells[i]), -60);
+                c[i] = at_least(collapse_at(&collapse, cells[i]), LN_NEGLIGIBLE);
             }
             exp_each(c, n);
 #pragma omp simd reduction(+ : sum_collapsed, sum_emitted)

@@ -10,10 +10,21 @@
 
 static const float UNLIT = -100; /* ln Gamma outside ionised regions */
 static const float MOST_ELECTRONS = 0.999f;
+static const float LOWEST_EXPONENT = -16; /* of nearly_exp() */
+static const double RINGING = 1.1;        /* a sharp filter can lift a field above its largest value */
+/* Radii that share one smoothing of the electrons: 1 + SHARING_SCALE few_electrons / <x>, up to the most. */
+static const double SHARING_SCALE = 20, MOST_SHARING = 7;
+/* The ionising background falls as frequency^-5, and the cross-section as frequency^-2.75. */
+static const double BACKGROUND_INDEX = 5, CROSS_SECTION_INDEX = 2.75;
 
 typedef struct {
     const float *density, *electrons, *recombinations;
 } Smoothed;
+
+typedef struct { /* a smoothed field that is made strip by strip */
+    float *half; /* the plane at hand, as transform_open_plane() leaves it */
+    float *strip;
+} StripSource;
 
 struct Ionisation {
     Photons *photons;
@@ -24,15 +35,27 @@ struct Ionisation {
     size_t strip_size;
     uint8_t *unlit; /* by strips; 0 past the box's edge */
     Spectrum electrons;
-    float *half[2], *strip[3];
+    StripSource of_density, of_recombinations;
+    float *mean_electrons; /* a strip that holds the box's mean in every cell */
     /* Of this snapshot: */
     Absorbers absorbers;
-    bool begun, any_regions, smooth_electrons;
+    bool begun;       /* there are enough sources to look for regions */
+    bool any_regions; /* some radius but the smallest was tested */
+    bool smooth_electrons;
     double ln_gamma_factor; /* ln Gamma_12 - ln(R photons) */
 };
 
 /* Which of the workspace's fields holds what. */
 enum { LN_GAMMA, ELECTRONS, LAST_DENSITY, LAST_RECOMBINATIONS };
+
+static StripSource strip_source_create(int cells) {
+    return (StripSource){NEW(float, padded(cells) * padded(rows_up_to(cells / 2))), NEW(float, cells *LANES)};
+}
+
+static void strip_source_destroy(StripSource *source) {
+    free(source->half);
+    free(source->strip);
+}
 
 Ionisation *ionisation_create(Photons *photons, const Density *density, const uint8_t *haloes) {
     Ionisation *self = NEW(Ionisation, 1);
@@ -46,16 +69,17 @@ Ionisation *ionisation_create(Photons *photons, const Density *density, const ui
                          .strips = padded(cells) / LANES,
                          .strip_size = (size_t)cells * LANES,
                          .unlit = NEW(uint8_t, (size_t)grid->slab.count * cells * padded(cells)),
-                         .electrons = spectrum_create(grid, cells / 2)};
-    for (size_t i = 0; i < COUNT_OF(self->half); i++)
-        self->half[i] = NEW(float, padded(cells) * padded(rows_up_to(cells / 2)));
-    for (size_t i = 0; i < COUNT_OF(self->strip); i++) self->strip[i] = NEW(float, self->strip_size);
+                         .electrons = spectrum_create(grid, cells / 2),
+                         .of_density = strip_source_create(cells),
+                         .of_recombinations = strip_source_create(cells)};
+    self->mean_electrons = NEW(float, self->strip_size);
     return self;
 }
 
 void ionisation_destroy(Ionisation *self) {
-    for (size_t i = 0; i < COUNT_OF(self->half); i++) free(self->half[i]);
-    for (size_t i = 0; i < COUNT_OF(self->strip); i++) free(self->strip[i]);
+    strip_source_destroy(&self->of_density);
+    strip_source_destroy(&self->of_recombinations);
+    free(self->mean_electrons);
     spectrum_destroy(&self->electrons);
     free(self->unlit);
     free(self);
@@ -68,11 +92,12 @@ typedef struct {
 
 static Test test_of(const Ionisation *self, const Level *level) {
     return (Test){.ln_photons = level->ln_photons,
-                  .ln_least = fmaxf(self->photons->ln_least, -16),
+                  .ln_least = fmaxf(self->photons->ln_least, LOWEST_EXPONENT),
                   .ln_gamma_factor = self->ln_gamma_factor + log(level->radius)};
 }
 
-/* e^x to 2e-5 between -2 and 2, where the test is decided, and rising everywhere above -16. */
+/* e^x as (e^(x/32))^32. It is good to 2e-5 between -2 and 2, where the test is decided, and rises everywhere
+ * above LOWEST_EXPONENT. */
 static inline float nearly_exp(float x) {
     const float t = x * (1.0f / 32);
     float power = 1 + t * (1 + t * (0.5f + t * (1.0f / 6)));
@@ -104,6 +129,7 @@ static bool any_set(const uint8_t *flags, size_t n) {
 /* Lists where the rows of a strip start that have an unlit cell above the threshold, and counts them. */
 static int find_candidates(int rows, const float *density, float threshold, const uint8_t *unlit,
                            int *starts) {
+    _Static_assert(LANES == 2 * sizeof(uint64_t), "a row's flags are read as two words");
     uint64_t words[2 * rows];
     uint8_t *candidate = (uint8_t *)words;
 #pragma omp simd
@@ -116,33 +142,32 @@ static int find_candidates(int rows, const float *density, float threshold, cons
     return count;
 }
 
+/* Strip s of plane x. The plane is opened only once a strip of it is needed. */
+static const float *take_strip(Transform *transform, StripSource source, int x, int s, bool *opened) {
+    if (!*opened) transform_open_plane(transform, x, (Orders){0}, source.half);
+    *opened = true;
+    transform_take_strip(transform, source.half, s * LANES, source.strip);
+    return source.strip;
+}
+
 static void test_plane(const Ionisation *self, const Level *level, Test test, int x) {
-    float *density = self->strip[0], *recombinations = self->strip[1];
-    bool opened[2] = {false, false};
+    bool density_opened = false, recombinations_opened = false;
     int starts[self->cells];
     for (int s = 0; s < self->strips; s++) {
         const size_t at = (x * self->strips + s) * self->strip_size;
         uint8_t *unlit = self->unlit + at;
         if (!any_set(unlit, self->strip_size)) continue;
-        if (!opened[0]) {
-            transform_open_plane(level->transform[0], x, (Orders){0}, self->half[0]);
-            opened[0] = true;
-        }
-        transform_take_strip(level->transform[0], self->half[0], s * LANES, density);
+        const float *density = take_strip(level->transform[0], self->of_density, x, s, &density_opened);
         const int count = find_candidates(self->cells, density, level->threshold, unlit, starts);
         if (count == 0) continue;
 
         float *ln_gamma = self->work->field[LN_GAMMA] + at;
         for (int i = 0; i < count; i++) __builtin_prefetch(ln_gamma + starts[i], 1, 2);
-        if (!opened[1]) {
-            transform_open_plane(level->transform[1], x, (Orders){0}, self->half[1]);
-            opened[1] = true;
-        }
-        transform_take_strip(level->transform[1], self->half[1], s * LANES, recombinations);
-        const Smoothed smoothed = {.density = density,
-                                   .electrons = self->smooth_electrons ? self->work->field[ELECTRONS] + at
-                                                                       : self->strip[2],
-                                   .recombinations = recombinations};
+        const float *recombinations =
+            take_strip(level->transform[1], self->of_recombinations, x, s, &recombinations_opened);
+        const float *electrons =
+            self->smooth_electrons ? self->work->field[ELECTRONS] + at : self->mean_electrons;
+        const Smoothed smoothed = {density, electrons, recombinations};
         for (int i = 0; i < count; i++) test_cells(&test, starts[i], LANES, smoothed, ln_gamma);
         for (int i = 0; i < count; i++) {
             const float *row = ln_gamma + starts[i];
@@ -168,7 +193,8 @@ static void mark_all_unlit(Ionisation *self) {
     }
 }
 
-/* Finds the modes of the three fields, as far as this radius has them. */
+/* Finds the modes of the three fields, as far as this radius has them. Those of the recombinations go into
+ * the workspace's spare spectrum. */
 static void analyse_fields(Ionisation *self, const Level *level, double z) {
     workspace_analyse(self->work, self->density, z, level->transform[0]);
     spectrum_from_field(&self->work->spare, level->transform[0], self->absorbers.recombinations);
@@ -178,11 +204,12 @@ static void analyse_fields(Ionisation *self, const Level *level, double z) {
 
 static void smooth_electrons(Ionisation *self, const Level *level) {
     float *strip = self->work->field[ELECTRONS];
+    float *half = self->of_density.half; /* free between radii */
     spectrum_to_planes(&self->electrons, level->filter, level->transform[0]);
     for (int x = 0; x < level->transform[0]->slab.count; x++) {
-        transform_open_plane(level->transform[0], x, (Orders){0}, self->half[0]);
+        transform_open_plane(level->transform[0], x, (Orders){0}, half);
         for (int s = 0; s < self->strips; s++, strip += self->strip_size)
-            transform_take_strip(level->transform[0], self->half[0], s * LANES, strip);
+            transform_take_strip(level->transform[0], half, s * LANES, strip);
     }
 }
 
@@ -202,16 +229,16 @@ static bool test_radius(Ionisation *self, const Level *level) {
 static void test_radii(Ionisation *self, int finest, double z) {
     const Level *levels = self->photons->levels;
     const int sharing =
-        fmin(1 + 20 * self->photons->physics->few_electrons / self->absorbers.mean_electrons, 7);
+        fmin(1 + SHARING_SCALE * self->photons->physics->few_electrons / self->absorbers.mean_electrons,
+             MOST_SHARING);
 
     int analysed = -1, smoothed_until = -1;
     mark_all_unlit(self);
-    for (int i = 0; i <= finest && i < self->photons->count - 1; i++) {
+    for (int i = 0; i <= finest; i++) {
         if (!levels[i].tested) continue;
         const int ahead = i + sharing / 2, middle = ahead < finest ? ahead : finest;
         if (analysed < middle) {
-            /* In a box that was already ionised, the largest radius will probably leave nothing for the rest.
-             */
+            /* If the box was ionised, the largest radius will probably leave nothing for the rest. */
             analysed = i == 0 && self->absorbers.ionised ? middle : finest;
             analyse_fields(self, &levels[analysed], z);
         }
@@ -223,21 +250,41 @@ static void test_radii(Ionisation *self, int finest, double z) {
     }
 }
 
+/* Gamma_12 = 1e12 (1 + z)^2 R sigma alpha / (alpha + beta) n_b photons H / t_star, for a mean free path R and
+ * the two spectral indices (Sobacchi & Mesinger 2014). */
+static double ln_gamma_factor(const Sources *sources, double z) {
+    return log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * HYDROGEN_CROSS_SECTION * BACKGROUND_INDEX /
+               (BACKGROUND_INDEX + CROSS_SECTION_INDEX) * baryon_density(sources->cosmo) *
+               hubble_rate(sources->cosmo, z) / sources->astro.t_star);
+}
+
+/* That of a region with the most electrons and no recombinations. */
+static double lowest_barrier(const Ionisation *self) {
+    const Absorbers *absorbers = &self->absorbers;
+    const double most =
+        self->smooth_electrons ? RINGING * absorbers->most_electrons : absorbers->mean_electrons;
+    return 1 - fmin(most, MOST_ELECTRONS);
+}
+
+/* Where cells are smaller than the smallest radius, ionisation_plane() needs the fields smoothed on it. */
+static void smooth_on_last_radius(Ionisation *self, const Level *last, double z) {
+    Workspace *work = self->work;
+    self->smooth_electrons = true;
+    analyse_fields(self, last, z);
+    spectrum_to_field(&work->density, last->filter, last->transform[0], work->field[LAST_DENSITY]);
+    spectrum_to_field(&self->electrons, last->filter, last->transform[0], work->field[ELECTRONS]);
+    spectrum_to_field(&work->spare, last->filter, last->transform[0], work->field[LAST_RECOMBINATIONS]);
+}
+
 void ionisation_find_regions(Ionisation *self, Blend blend, double z, Absorbers absorbers) {
     Photons *photons = self->photons;
-    const Sources *sources = photons->sources;
     self->absorbers = absorbers;
     self->begun = photons_suffice(photons, z);
     if (!self->begun) return;
-    /* For a background of spectral index 5, and a cross-section that falls with index 2.75. */
-    self->ln_gamma_factor =
-        log(1e12 * (1 + z) * (1 + z) * CM_PER_MPC * HYDROGEN_CROSS_SECTION * 5 / (5 + 2.75) *
-            baryon_density(sources->cosmo) * hubble_rate(sources->cosmo, z) / sources->astro.t_star);
+    self->ln_gamma_factor = ln_gamma_factor(photons->sources, z);
     self->smooth_electrons = absorbers.mean_electrons > photons->physics->few_electrons;
-    for (size_t i = 0; i < self->strip_size; i++) self->strip[2][i] = absorbers.mean_electrons;
-    photons_fit(photons, blend, z,
-                1 - fmin(self->smooth_electrons ? 1.1 * absorbers.most_electrons : absorbers.mean_electrons,
-                         MOST_ELECTRONS));
+    for (size_t i = 0; i < self->strip_size; i++) self->mean_electrons[i] = absorbers.mean_electrons;
+    photons_fit(photons, blend, z, lowest_barrier(self));
 
     int finest = photons->count - 2;
     while (finest >= 0 && !photons->levels[finest].tested) finest--;
@@ -245,14 +292,7 @@ void ionisation_find_regions(Ionisation *self, Blend blend, double z, Absorbers 
     if (self->any_regions) test_radii(self, finest, z);
 
     const Level *last = &photons->levels[photons->count - 1];
-    if (!last->filtered) return;
-    self->smooth_electrons = true;
-    analyse_fields(self, last, z);
-    spectrum_to_field(&self->work->density, last->filter, last->transform[0],
-                      self->work->field[LAST_DENSITY]);
-    spectrum_to_field(&self->electrons, last->filter, last->transform[0], self->work->field[ELECTRONS]);
-    spectrum_to_field(&self->work->spare, last->filter, last->transform[0],
-                      self->work->field[LAST_RECOMBINATIONS]);
+    if (last->filtered) smooth_on_last_radius(self, last, z);
 }
 
 static void strips_to_plane(int cells, const float *strips, float *plane) {
@@ -278,7 +318,8 @@ static void find_neutral(const Ionisation *self, const Level *level, int x, Smoo
         matter_density(sources->cosmo) * pow(grid->length / grid->cells, 3) / (sources->least_mass * zeta);
     const uint8_t *haloes = self->haloes + x * area;
 #pragma omp simd
-    for (size_t i = 0; i < area; i++) neutral[i] = at_least(collapse_at(&ln_photons, cell.density[i]), -60);
+    for (size_t i = 0; i < area; i++)
+        neutral[i] = at_least(collapse_at(&ln_photons, cell.density[i]), LN_NEGLIGIBLE);
     exp_each(neutral, area);
 #pragma omp simd
     for (size_t i = 0; i < area; i++) {

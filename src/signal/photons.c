@@ -2,11 +2,14 @@
 
 #include "dawn21/base/memory.h"
 
-static const double SHARP_K = 0.413566994; /* a mode is kept if this times k R is at most 1 */
-static const double FIRST_PHOTONS = 1e-5, Z_FLOOR = 35;
-static const double RANGE_MARGIN = 1.1; /* on the density's extremes, which are sampled and interpolated */
-static const double POINTS_PER_WAVE = 5;
-enum { WIDEST_STRIDE = 8 };
+/* A mode is kept if this times k R is at most 1. It is (2 / 9 pi)^(1/3), for the volume of a top hat. */
+static const double SHARP_K = 0.413566994;
+static const double FIRST_PHOTONS = 1e-5; /* per baryon; with fewer, nothing is ionised */
+static const double Z_FLOOR = 35;
+static const double SMALLEST_REGION = 1; /* [Mpc]: the side of a cube; finer cells are smoothed to it */
+static const double RANGE_MARGIN = 1.1;  /* on the density's extremes, which are sampled and interpolated */
+static const double POINTS_PER_WAVE = 5; /* of the shortest wave, on the grid for box means */
+enum { WIDEST_STRIDE = 8, THRESHOLD_HALVINGS = 8 };
 
 static void level_start(Level *level, const Photons *photons, double radius, bool filtered) {
     const Workspace *work = photons->work;
@@ -27,7 +30,7 @@ Photons photons_create(const SignalConfig *config, const Sources *sources, Works
     const double length = config->box.length;
     const double cell = length / config->box.cells;
     const double step = config->physics.radius_step;
-    const double least = CELL_RADIUS * fmax(cell, 1);
+    const double least = CELL_RADIUS * fmax(cell, SMALLEST_REGION);
     const double top = fmin(sources->astro.r_bubble_max, CELL_RADIUS * length);
     const int count = top > least ? (int)fmax(ceil(log(top / least) / log(step)), 2) : 1;
     Photons photons = {.physics = &config->physics,
@@ -39,7 +42,7 @@ Photons photons_create(const SignalConfig *config, const Sources *sources, Works
                            log(sources->zeta * collapsed_fraction(sources, WEIGHT_IONISING, Z_FLOOR))};
     for (int i = 0; i < count - 1; i++)
         level_start(&photons.levels[i], &photons, i ? least * pow(step, count - i) : top, true);
-    level_start(&photons.levels[count - 1], &photons, least, cell < 1);
+    level_start(&photons.levels[count - 1], &photons, least, cell < SMALLEST_REGION);
     return photons;
 }
 
@@ -90,14 +93,17 @@ void photons_add_key(Photons *photons, const Keys *keys, int key) {
     }
 }
 
-/* C rises with the density, at least up to 1. */
+/* A density below which the photons fall short of the barrier. C rises with the density, at least up to 1. */
 static float find_threshold(const Collapse *ln_photons, Range density, float ln_barrier) {
     float low = density.low, high = fmin(density.high, 1);
     if (collapse_at(ln_photons, low) > ln_barrier) return -1;
     if (collapse_at(ln_photons, high) <= ln_barrier) return high;
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < THRESHOLD_HALVINGS; i++) {
         const float middle = (low + high) / 2;
-        *(collapse_at(ln_photons, middle) > ln_barrier ? &high : &low) = middle;
+        if (collapse_at(ln_photons, middle) > ln_barrier)
+            high = middle;
+        else
+            low = middle;
     }
     return low;
 }

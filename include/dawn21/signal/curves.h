@@ -12,6 +12,8 @@ static inline int run_length(size_t start, size_t total) {
     return total - start < RUN ? (int)(total - start) : RUN;
 }
 
+#define LN_NEGLIGIBLE (-60.0f) /* a floor on exponents, which keeps expf() off its slow path */
+
 /* In place. A call in the middle of a larger loop would spill all of that loop's registers. */
 void exp_each(float *values, size_t n);
 
