@@ -6,13 +6,14 @@
 #include <math.h>
 
 static const double OMEGA_RADIATION = 8.6e-5;
+static const double HUBBLE_UNIT = 3.2407e-18; /* 100 km/s/Mpc [1/s] */
 
 static double cube(double x) {
     return x * x * x;
 }
 
 double hubble_constant(const Cosmology *cosmo) {
-    return 3.2407e-18 * cosmo->h;
+    return HUBBLE_UNIT * cosmo->h;
 }
 
 /* [g/cm^3] */
@@ -89,7 +90,8 @@ static double photons_and_neutrinos(const Cosmology *cosmo, double z) {
 
 double distance_per_redshift(const Cosmology *cosmo, double z) {
     const double extra = photons_and_neutrinos(cosmo, z) - photons_and_neutrinos(cosmo, 0);
-    return 1e-7 * LIGHT_SPEED / cosmo->h / sqrt(expansion_squared(cosmo, z, 0) + extra);
+    const double hubble_distance = 1e-7 * LIGHT_SPEED / cosmo->h; /* 100 km/s is 1e7 cm/s */
+    return hubble_distance / sqrt(expansion_squared(cosmo, z, 0) + extra);
 }
 
 /* d chi / ds with s = (1 + z)^(-1/2), in which the integrand is nearly constant. */

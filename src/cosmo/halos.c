@@ -41,7 +41,8 @@ Variance mass_variance(const MassVariance *table, double ln_mass) {
 }
 
 double halo_mass_fraction(Variance variance, double growth) {
-    const double nu = sqrt(0.73 / variance.value) * COLLAPSE_DENSITY / growth;
-    const double multiplicity = 0.353 * sqrt(2 / M_PI) * (1 + pow(nu, -0.35)) * nu * exp(-nu * nu / 2);
+    const double a = 0.73, p = 0.175, amplitude = 0.353;
+    const double nu = sqrt(a / variance.value) * COLLAPSE_DENSITY / growth;
+    const double multiplicity = amplitude * sqrt(2 / M_PI) * (1 + pow(nu, -2 * p)) * nu * exp(-nu * nu / 2);
     return -0.5 * variance.slope / variance.value * multiplicity;
 }

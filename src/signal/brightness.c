@@ -5,16 +5,23 @@
 
 #include <string.h>
 
+static const float THINNEST = 1e-7f;          /* |1 + ds/dr| in a caustic */
+static const float THIN = 0.03f, OPAQUE = 20; /* optical depths; below THIN, 1 - e^-tau is a series */
+enum { LONGEST_SHIFT = 10 }; /* [box lengths]; it bounds the margins, whatever the velocities */
+
 typedef enum {
+    /* These hold the stretch and its margins, row after row. */
     DENSITY,
     TEMPERATURE,
     ELECTRONS,
     NEUTRAL,
+    LOAD = NEUTRAL, /* the brightness before the shift [mK], which replaces the neutral fraction */
     GRADIENT,
     XRAYS,
     STARLIGHT,
     INVERSE_SPIN,
-    WHOLE,
+    /* These hold a whole plane. */
+    WHOLE, /* one that is about to be cut */
     SHIFT,
     BUFFERS
 } Buffer;
@@ -23,14 +30,14 @@ struct Brightness {
     const SignalConfig *config;
     const Grid *grid;
     const Velocity *velocity;
-    float *buffer[BUFFERS]; /* a plane each. The first hold the stretch and its margins, row after row */
-    size_t room;
-    float *load, *shift, *shifted; /* with margins that may wrap around the box */
+    float *buffer[BUFFERS];
+    float *load, *shift, *shifted; /* one allocation; with margins that may wrap around the box */
+    size_t room;                   /* floats in each of the three */
     /* Of this snapshot: */
-
     const Background *background;
     Spin spin;
-    double z, velocity_growth, depth;
+    double z, velocity_growth;
+    double depth; /* tau T_s of mean, neutral gas [K] */
     bool first;
 };
 
@@ -44,25 +51,29 @@ Brightness *brightness_create(const SignalConfig *config, const Velocity *veloci
 
 void brightness_destroy(Brightness *brightness) {
     for (Buffer b = 0; b < BUFFERS; b++) free(brightness->buffer[b]);
-
     free(brightness->load);
     free(brightness);
 }
 
+/* For small tau, T_b is 27 mK (Omega_b h^2 / 0.023) sqrt[0.15 / (Omega_m h^2) (1 + z) / 10] in hot gas. */
+static double depth_times_temperature(const Cosmology *cosmo, double z) {
+    const double h2 = cosmo->h * cosmo->h;
+    return 0.027 * cosmo->omega_b * h2 / 0.023 * sqrt(0.15 / (cosmo->omega_m * h2) * (1 + z) / 10) * (1 + z);
+}
+
 void brightness_prepare(Brightness *brightness, const Background *background, double z, bool first) {
     const Cosmology *cosmo = &brightness->config->cosmology;
-    const double h2 = cosmo->h * cosmo->h;
     brightness->z = z;
     brightness->first = first;
     brightness->background = background;
     brightness->spin = spin_create(cosmo, background, z);
     if (first) brightness->spin.depth = 0;
-    brightness->depth =
-        0.027 * cosmo->omega_b * h2 / 0.023 * sqrt(0.15 / (cosmo->omega_m * h2) * (1 + z) / 10) * (1 + z);
+    brightness->depth = depth_times_temperature(cosmo, z);
     brightness->velocity_growth = velocity_growth(cosmo, z);
 }
 
-/* Copies `count` values from each of `rows` periodic rows, starting at `first`, and lays them end to end. */
+/* Copies `count` values from each of `rows` periodic rows, starting at `first`, and lays them end to end.
+ * It moves whole vectors, so both arrays need LANES spare values at their ends. */
 static void cut_rows(const float *from, int rows, int period, int first, int count, float *restrict to) {
     first = wrap_index(first, period);
     for (int y = 0; y < rows; y++, from += period) {
@@ -75,7 +86,7 @@ static void cut_rows(const float *from, int rows, int period, int first, int cou
     }
 }
 
-/* Leaves the brightness before the shift in the buffer NEUTRAL, and the spin temperature's inverse. */
+/* Fills the buffers LOAD and INVERSE_SPIN. */
 static void find_load(Brightness *brightness, size_t n) {
     float **buffer = brightness->buffer;
     const Gas gas = {buffer[DENSITY], buffer[TEMPERATURE], buffer[ELECTRONS]};
@@ -87,19 +98,21 @@ static void find_load(Brightness *brightness, size_t n) {
                              buffer[INVERSE_SPIN]);
 
     /* The shift itself piles up the cells that the gradient squeezes. 21cmFAST counts that effect twice. */
-    const float once = brightness->config->physics.conventions == CONVENTIONS_CORRECTED;
+    const float undo_squeeze = brightness->config->physics.conventions == CONVENTIONS_CORRECTED;
     const float depth = brightness->depth;
     const float cmb = brightness->spin.cmb;
     const float to_millikelvin = 1000 / (1 + brightness->z);
     const float *gradient = buffer[GRADIENT], *inverse = buffer[INVERSE_SPIN];
-    float *load = buffer[NEUTRAL];
+    float *load = buffer[LOAD];
 #pragma omp simd
     for (size_t i = 0; i < n; i++) {
-        const float width = at_least(fabsf(1 + gradient[i]), 1e-7f);
-        const float tau = depth * load[i] * (1 + gas.density[i]) * inverse[i] / width;
-        const float thin = tau * (1 - tau * (0.5f - tau * (1.0f / 6))), thick = 1 - expf(-at_most(tau, 20));
-        load[i] =
-            to_millikelvin * (tau < 0.03f ? thin : thick) * (1 / inverse[i] - cmb) * (1 + once * (width - 1));
+        const float neutral = load[i];
+        const float width = at_least(fabsf(1 + gradient[i]), THINNEST);
+        const float tau = depth * neutral * (1 + gas.density[i]) * inverse[i] / width;
+        const float thin = tau * (1 - tau * (0.5f - tau * (1.0f / 6)));
+        const float thick = 1 - expf(-at_most(tau, OPAQUE));
+        const float absorbed = tau < THIN ? thin : thick;
+        load[i] = to_millikelvin * absorbed * (1 / inverse[i] - cmb) * (1 + undo_squeeze * (width - 1));
     }
 }
 
@@ -115,7 +128,7 @@ static const float *shift_load(Brightness *brightness, LineStretch stretch, Line
         brightness->shift = brightness->load + brightness->room;
         brightness->shifted = brightness->shift + brightness->room;
     }
-    cut_rows(brightness->buffer[NEUTRAL], n, loaded.count, 0, stride, brightness->load);
+    cut_rows(brightness->buffer[LOAD], n, loaded.count, 0, stride, brightness->load);
     cut_rows(brightness->buffer[SHIFT], n, n, loaded.first, stride, brightness->shift);
     /* The rows are shifted as one line: what crosses from one to the next stays in their margins. */
     shift_to_redshift_space(brightness->load + margin, brightness->shift + margin, margin - 1,
@@ -132,7 +145,7 @@ Seen brightness_plane(Brightness *brightness, int x, LineStretch stretch, Gas ga
     blend_fields(blend, velocity->at_key[VELOCITY_SHIFT], BLEND_KEYS, brightness->velocity_growth, x * area,
                  area, buffer[SHIFT]);
     const double largest = largest_magnitude(range_of(buffer[SHIFT], area));
-    const int margin = 1 + shift_reach(fmin(largest, 10 * n));
+    const int margin = 1 + shift_reach(fmin(largest, LONGEST_SHIFT * n));
     const LineStretch loaded = {stretch.first - margin, fmin(stretch.count + 2 * margin, n)};
 
     const float *fields[] = {[DENSITY] = gas.density,
@@ -151,10 +164,11 @@ Seen brightness_plane(Brightness *brightness, int x, LineStretch stretch, Gas ga
     }
     find_load(brightness, (size_t)n * loaded.count);
 
-    Seen seen = {shift_load(brightness, stretch, loaded, margin), stretch.count + 2 * margin, 0, 0};
+    Seen seen = {.brightness = shift_load(brightness, stretch, loaded, margin),
+                 .stride = stretch.count + 2 * margin};
     if (stretch.count < n) return seen;
     for (size_t i = 0; i < area; i++) buffer[INVERSE_SPIN][i] = 1 / buffer[INVERSE_SPIN][i];
     seen.spin_temp_sum = sum_of(buffer[INVERSE_SPIN], area);
-    seen.brightness_sum = sum_of(buffer[NEUTRAL], area);
+    seen.brightness_sum = sum_of(buffer[LOAD], area);
     return seen;
 }

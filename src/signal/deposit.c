@@ -12,8 +12,8 @@ typedef struct {
     const Particles *particles;
     Tally tally;
     int cells;
-    float of_density, of_first_order, of_second_order;
-    const int *wrapped; /* index modulo cells, from -margin - 1 to cells + margin */
+    float of_density, of_first_order, of_second_order; /* the factors of d0, U and V in particles.h */
+    const int *wrapped; /* index modulo cells, from -margin to cells + margin - 1 */
 } Deposit;
 
 /* The cells from (x, y, z) on along z; x is local. */
@@ -21,12 +21,13 @@ static void deposit_run(const Deposit *deposit, int x, int y, int z, int count) 
     const Particles *particles = deposit->particles;
     const size_t n = deposit->cells, cell = (x * n + y) * n + z;
     _Alignas(64) float share[3][3][LANES]; /* [axis][the cell before, the nearest, the next] */
-    _Alignas(64) int32_t moved[3][LANES], counts[27][LANES];
+    _Alignas(64) int32_t moved[3][LANES], counts[27][LANES]; /* [x][y][z] of the cells reached */
     for (int a = 0; a < 3; a++) {
         const float *first = particles->first_order[a] + cell, *second = particles->second_order[a] + cell;
 #pragma omp simd
         for (int l = 0; l < LANES; l++) {
             const float shift = deposit->of_first_order * first[l] + deposit->of_second_order * second[l];
+            /* The three particles along this axis lie at t - gap, t and t + gap from the nearest cell. */
             const float t = shift - rintf(shift), gap = 1.0f / FINE;
             const float next = (at_least(t - gap, 0) + at_least(t, 0) + at_least(t + gap, 0)) * gap;
             moved[a][l] = (int32_t)rintf(shift);

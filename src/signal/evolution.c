@@ -5,6 +5,8 @@
 #include "dawn21/signal/cone.h"
 #include "dawn21/signal/ionisation.h"
 
+static const double MOST_EXPECTED_ELECTRONS = 0.9; /* where the extrapolation to a key stops */
+
 typedef enum { MEAN_NEUTRAL, MEAN_ELECTRONS, MEAN_KINETIC, MEAN_SPIN, MEAN_BRIGHTNESS, MEANS } Mean;
 
 typedef struct {
@@ -84,7 +86,7 @@ static Gas gas_of_plane(Universe *u, double z, int x) {
 /* Keys lie ahead of the gas. Once the electron fraction matters to them, it grows almost exponentially. */
 static double expected_electrons(const Universe *u, double z_before, double z) {
     const double steps = log((1 + z_before) / (1 + z)) / log(u->tables->config.physics.snapshot_step);
-    return fmin(u->mean_electrons * pow(fmax(u->electron_growth, 1), steps - 1), 0.9);
+    return fmin(u->mean_electrons * pow(fmax(u->electron_growth, 1), steps - 1), MOST_EXPECTED_ELECTRONS);
 }
 
 static void make_keys(Universe *u, Blend blend, double z_before) {
@@ -135,8 +137,9 @@ static void ionise_and_look(Universe *u, int snapshot, double z_before, double z
         recombine(u->tables->recombination, z, seconds, area, gas.density, u->ln_gamma, recombinations);
         u->plane_sums[MEAN_NEUTRAL][x] = sum_of(u->neutral, area);
         lap(u->watch, STAGE_IONISATION);
-        if (!u->sink.gas_fields && !u->sink.full_histories && u->plane_sums[MEAN_NEUTRAL][x] == 0) continue;
-        if (stretch.count == 0) continue;
+        const bool dark = u->plane_sums[MEAN_NEUTRAL][x] == 0; /* a wholly ionised plane adds no brightness */
+        const bool only_brightness = !u->sink.gas_fields && !u->sink.full_histories;
+        if (stretch.count == 0 || (dark && only_brightness)) continue;
 
         const Seen seen = brightness_plane(u->brightness, x, stretch, gas, u->neutral);
         u->plane_sums[MEAN_SPIN][x] = seen.spin_temp_sum;

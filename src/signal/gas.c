@@ -2,7 +2,9 @@
 
 #include "dawn21/base/memory.h"
 
-static const double CLUMPING = 2;
+static const double CLUMPING = 2;           /* <n^2> / <n>^2 within a cell */
+static const double COMPTON_RATE = 1.51e-4; /* 8 sigma_T a_rad / (3 m_e c), over 100 km/s/Mpc [1/K^4] */
+static const float KELVIN_PER_EV = 11604.505f;
 static const float HOTTEST = 5e4f; /* [K]; gas that reaches it stays as it is */
 
 /* Parabolas through RECFAST's values (Seager, Sasselov & Scott 1999) at z = 35, 37 and 39, as 21cmFAST
@@ -39,8 +41,8 @@ GasStep gas_step_create(const Cosmology *cosmo, const Background *background, do
         .ln_recombination = log(dt * CLUMPING * hydrogen_density(cosmo) * pow(1 + z, 3)),
         .expansion = 2 * dz / (1 + z),
         .compression = 2.0 / 3 * dz * growth_slope(cosmo, z) / growth_factor(cosmo, z),
-        .compton = -1.51e-4 * dz * hubble_constant(cosmo) / (cosmo->h * hubble_rate(cosmo, z)) * pow(cmb, 4) /
-                   (1 + z),
+        .compton = -COMPTON_RATE * dz * hubble_constant(cosmo) / (cosmo->h * hubble_rate(cosmo, z)) *
+                   pow(cmb, 4) / (1 + z),
         .cmb = cmb,
     };
 }
@@ -50,7 +52,7 @@ static inline float ln_case_a(float temperature) {
     static const float FIT[] = {-28.6130338f,    -0.72411256f,    -2.02604473e-2f, -2.38086188e-3f,
                                 -3.21260521e-4f, -1.42150291e-5f, 4.98910892e-6f,  5.75561414e-7f,
                                 -1.85676704e-8f, -3.07113524e-9f};
-    const float ln_ev = logf(temperature * (1 / 11604.505f));
+    const float ln_ev = logf(temperature * (1 / KELVIN_PER_EV));
     float sum = FIT[COUNT_OF(FIT) - 1];
 #pragma GCC unroll 16
     for (int i = COUNT_OF(FIT) - 2; i >= 0; i--) sum = sum * ln_ev + FIT[i];

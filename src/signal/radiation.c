@@ -35,7 +35,7 @@ struct Radiation {
     Packed ln_pattern[PATTERNS][BLEND_KEYS];
 };
 
-/* Mesinger et al.'s innermost shell is the cell itself. */
+/* Mesinger et al.'s innermost shell is the cell itself. Even the largest keeps the modes up to (1, 1, 1). */
 static Filter shell_window(const Radiation *radiation, int shell) {
     const Grid *grid = radiation->work->grid;
     Filter window = filter_none(grid->cells);
@@ -88,14 +88,12 @@ Radiation *radiation_create(const SignalConfig *config, Workspace *work, const X
 }
 
 void radiation_destroy(Radiation *radiation) {
-    for (Pattern p = 0; p < PATTERNS; p++) {
+    for (Pattern p = 0; p < PATTERNS; p++)
         for (int key = 0; key < BLEND_KEYS; key++) free(radiation->ln_pattern[p][key].values);
-    }
     for (int i = 0; i < radiation->node_count; i++) {
         filter_destroy(radiation->nodes[i].window);
         transform_destroy(radiation->nodes[i].transform);
     }
-
     free(radiation->nodes);
     free(radiation->from_nodes);
     free(radiation->shells);
@@ -107,6 +105,7 @@ static void add_shell_mean(const Radiation *radiation, const Shell *shell, doubl
                            Background *background) {
     const Cosmology *cosmo = &radiation->config->cosmology;
     const Astro *astro = &radiation->sources->astro;
+    /* For L_E ~ 1/E, a solar mass of new stars emits this many photons times dE / E^2, with E in eV. */
     const double photons_per_msun =
         pow(10, astro->l_x) * SECONDS_PER_YEAR / (ERG_PER_EV * log(XRAY_BAND_TOP / (EV_PER_KEV * astro->e0)));
     const double baryons = cosmo->omega_b * critical_density(cosmo) / pow(CM_PER_MPC, 3); /* [Msun/cm^3] */
@@ -158,6 +157,7 @@ static void find_shares(Radiation *radiation, double z, double electrons, double
 
 void radiation_add_key(Radiation *radiation, int key, double electrons) {
     Workspace *work = radiation->work;
+    _Static_assert(1 + PATTERNS <= SCRATCH_FIELDS, "the emission takes the first field");
     float *const *sums = work->field + 1;
     double shares[radiation->node_count][PATTERNS], total[PATTERNS] = {0};
     find_shares(radiation, work->z, electrons, shares);

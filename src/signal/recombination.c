@@ -13,7 +13,8 @@ static const double CASE_B = 2.59e-13; /* [cm^3/s] */
 static const double TIME_UNIT = 1e15;  /* [s] */
 
 struct RecombinationTable {
-    float rate[REDSHIFTS * RATES + 1]; /* per TIME_UNIT */
+    float
+        rate[REDSHIFTS * RATES + 1]; /* [z][ln Gamma], per TIME_UNIT; interpolation reads one past the end */
 };
 
 /* A natural cubic spline through values at z = 2, 3, ..., constant beyond them. */
@@ -32,6 +33,7 @@ typedef struct {
     double beta, centre, width;
 } Distribution;
 
+/* The fit of Miralda-Escude et al., as 21cmFAST continues it to higher redshifts. */
 static Distribution distribution_at(double z) {
     static const double BETA[] = {-2.23, -2.35, -2.48, -2.49, -2.50};
     static const double CENTRE[] = {0.558, 0.599, 0.611, 0.769, 0.868, 0.930,
@@ -46,6 +48,12 @@ static double probability_per_y(double y, void *context) {
     return 1.5 * pow(y, -1.5 * p->beta - 2.5) * exp(-0.5 * pow((y - p->centre) / p->width, 2));
 }
 
+/* For each Gamma, rate = Int dDelta p(Delta) alpha_B n_H Delta^2 x^2, with x the ionised fraction of gas at
+ * the overdensity Delta. With u = Delta / Delta_shielding, that gas sees a share of Gamma (Rahmati et al.
+ * 2013):
+ *
+ *   0.98 (1 + u^1.64)^-2.28 + 0.02 (1 + u)^-0.84,      Delta_shielding = 26.7 [(1 + z) / 10]^-3
+ * Gamma_12^(2/3) */
 static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfixed_table *rule, double z,
                               float *rates) {
     Distribution p = distribution_at(z);

@@ -3,6 +3,9 @@
 enum { REDSHIFT_NODES = 40, MASS_NODES = 256 };
 static const double Z_LOW = 4, Z_HIGH = 100, GREATEST_MASS = 1e16; /* the last in Msun */
 
+static const double TURNOVER_RANGE = 50;    /* M_turn over the least mass that counts */
+static const double TINY_FRACTION = 1e-250; /* a floor that keeps logarithms finite */
+
 static double ln_weight(const Astro *astro, Weight weight, double ln_mass) {
     const double above_pivot = ln_mass - LN_PIVOT_MASS;
     const double stars = fmin(astro->alpha_star * above_pivot, -M_LN10 * astro->f_star10) -
@@ -15,7 +18,7 @@ Sources sources_create(const Cosmology *cosmo, const MassVariance *variance, con
     Sources sources = {.cosmo = cosmo,
                        .variance = variance,
                        .astro = *astro,
-                       .least_mass = pow(10, astro->m_turn) / 50,
+                       .least_mass = pow(10, astro->m_turn) / TURNOVER_RANGE,
                        .zeta = IONISING_PHOTONS * pow(10, astro->f_star10 + astro->f_esc10)};
     double ln_expansion[REDSHIFT_NODES], growth[REDSHIFT_NODES], sum[WEIGHTS][REDSHIFT_NODES] = {0};
     for (int i = 0; i < REDSHIFT_NODES; i++) {
@@ -30,12 +33,12 @@ Sources sources_create(const Cosmology *cosmo, const MassVariance *variance, con
         for (Weight w = 0; w < WEIGHTS; w++) weight[w] = step * exp(ln_weight(astro, w, ln_mass));
         for (int i = 0; i < REDSHIFT_NODES; i++) {
             const double fraction = halo_mass_fraction(here, growth[i]);
-            if (fraction < 1e-250) break; /* rarer still at higher redshifts */
+            if (fraction < TINY_FRACTION) break; /* rarer still at higher redshifts */
             for (Weight w = 0; w < WEIGHTS; w++) sum[w][i] += weight[w] * fraction;
         }
     }
     for (Weight w = 0; w < WEIGHTS; w++) {
-        for (int i = 0; i < REDSHIFT_NODES; i++) sum[w][i] = log(fmax(sum[w][i], 1e-250));
+        for (int i = 0; i < REDSHIFT_NODES; i++) sum[w][i] = log(fmax(sum[w][i], TINY_FRACTION));
         sources.ln_collapsed[w] = gsl_spline_alloc(gsl_interp_cspline, REDSHIFT_NODES);
         gsl_spline_init(sources.ln_collapsed[w], ln_expansion, sum[w], REDSHIFT_NODES);
     }
@@ -67,6 +70,7 @@ Sphere sphere_create(const Sources *sources, Weight weight, double radius) {
             ln_weight(&sources->astro, weight, ln_whole - depth) +
             log(step * e_t / (1 + e_t) * -halo.slope / (extra * sqrt(2 * M_PI * extra)));
     }
+    /* Nodes of no weight fill the last vector. */
     for (; sphere.nodes % LANES; sphere.nodes++) sphere.ln_weight[sphere.nodes] = -1e9f;
     return sphere;
 }

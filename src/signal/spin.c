@@ -2,9 +2,13 @@
 
 #include "dawn21/signal/lyman.h"
 
-static const double LINE_TEMPERATURE = 0.0682, EINSTEIN_A = 2.85e-15, WAVELENGTH = 21.106114; /* K, 1/s, cm */
-static const double COUPLING_PER_INTENSITY =
-    1.803871e11; /* x_alpha (1 + z) / J, for a half-width of 49.83 MHz */
+static const double LINE_TEMPERATURE = 0.0682; /* h nu / k of the 21-cm line [K] */
+static const double EINSTEIN_A = 2.85e-15;     /* [1/s] */
+static const double WAVELENGTH = 21.106114;    /* [cm] */
+/* x_alpha (1 + z) / J, for a half-width of 49.83 MHz */
+static const double COUPLING_PER_INTENSITY = 1.803871e11;
+static const double GUNN_PETERSON = 1.342881e-7; /* the Lyman-alpha optical depth times H / n_HI [cm^3/s] */
+static const double HYDROGEN_HOT_SLOPE = 0.381;  /* d ln rate / d ln T of collisions, beyond the table */
 enum { RATE_NODES = 30, ITERATIONS = 3 };
 
 static const struct {
@@ -22,7 +26,7 @@ static Polyline collision_line(Partner partner, double factor) {
     }
     const double last_slope = (ln_coupling[RATE_NODES - 1] - ln_coupling[RATE_NODES - 2]) / step;
     return polyline_through(RATE_NODES, ln_temperature, ln_coupling,
-                            partner == WITH_HYDROGEN ? 0.381 : last_slope);
+                            partner == WITH_HYDROGEN ? HYDROGEN_HOT_SLOPE : last_slope);
 }
 
 Spin spin_create(const Cosmology *cosmo, const Background *background, double z) {
@@ -34,7 +38,7 @@ Spin spin_create(const Cosmology *cosmo, const Background *background, double z)
                                           per_intensity * LIGHT_SPEED * baryons /
                                               (4 * M_PI * LYMAN_ALPHA_FREQUENCY * hubble)),
         .star_coupling = per_intensity * background->starlight,
-        .ln_gunn_peterson = log(1e-7 * 1.342881e-7 * hydrogen / hubble),
+        .ln_gunn_peterson = log(1e-7 * GUNN_PETERSON * hydrogen / hubble),
         .depth = 3 * PLANCK * LIGHT_SPEED * EINSTEIN_A * WAVELENGTH * WAVELENGTH * hydrogen /
                  (32 * M_PI * BOLTZMANN * hubble),
         .cmb = cmb_temperature(z),
@@ -61,6 +65,12 @@ static void collisional_coupling(const Spin *spin, int n, Gas gas, const float *
     }
 }
 
+/* The numbers are those of Hirata's fit for the factor by which scattering's own effect on the spectrum
+ * changes x_alpha. With k = 1 / T_k, u = 1 / T_s and xi = (1e-7 tau_GP)^(1/3) T_k^(-2/3), it is
+ *
+ *   (shape(k) + shape_slope(k) u) / (1 + 2.98394 xi + 1.53583 xi^2 + 3.85289 xi^3)
+ *
+ * Both that and x_r depend on u, which is therefore found by iteration from the CMB's. */
 static void solve_run(const Spin *spin, int n, Gas gas, const float *xrays, const float *starlight,
                       float *inverse) {
     _Alignas(64) float ln_temperature[RUN], collisions[RUN], from_xrays[RUN], xi[RUN];

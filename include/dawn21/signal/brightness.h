@@ -22,8 +22,8 @@ void brightness_prepare(Brightness *brightness, const Background *background, do
 typedef struct {
     const float *brightness; /* [mK], as [y][stride], starting with the stretch's first cell */
     size_t stride;
-    double spin_temp_sum,
-        brightness_sum; /* over the plane [K], [mK]; only if the stretch is the whole line */
+    /* Over the plane [K], [mK]; only if the stretch is the whole line. */
+    double spin_temp_sum, brightness_sum;
 } Seen;
 
 /* For this rank's plane x. The result is valid until the next call. */

@@ -10,8 +10,8 @@
  * Release it with free(). */
 uint8_t *halo_counts_create(const Slab *slab);
 
-/* The photons of a cell that expects this many haloes and drew this count. A full cell has at least `least`.
- */
+/* The photons of a cell that expects this many haloes and drew this count. One that expects FEW_HALOES or
+ * more has no scatter, and at least `least`. */
 static inline float with_shot_noise(float photons, float least, float expected, float count) {
     const float scattered = expected < 1 / FEW_HALOES ? 0 : photons * count * (1 / FEW_HALOES);
     return expected < FEW_HALOES ? scattered : at_least(photons, least);

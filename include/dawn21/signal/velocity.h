@@ -1,6 +1,6 @@
 /* velocity.h: how far the gas's own motion shifts it along the line of sight. The velocity is linear
- * theory's, from the non-linear density: s = f d/dz (delta / k^2). Like the density, it is blended between
- * keys. */
+ * theory's, from the non-linear density: s = f d/dr (delta / k^2), with r along the line of sight. Like the
+ * density, it is blended between keys. */
 #pragma once
 
 #include "dawn21/signal/workspace.h"
