@@ -6,8 +6,8 @@
 
 static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50;          /* [Mpc] */
 static const double SECONDS_PER_CELL = 5e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
-static const double USUAL_MEMORY =
-    2e9; /* for each core of a cluster [bytes]; enough for a plane of any box */
+/* For each core of a cluster [bytes]; enough for a plane of any box. */
+static const double USUAL_MEMORY = 2e9;
 
 /* Floats in a plane of coefficients for modes up to `highest`. */
 static double sheet_size(int highest) {
@@ -18,6 +18,7 @@ static double sheet_size(int highest) {
 static double bytes_for_particles(const SignalConfig *config) {
     const int n = config->box.cells, tidal = tidal_side(n, config->physics.tidal_refinement);
     const double from_file = *config->box.initial_density ? FINE * sheet_size(FINE * n / 2) : 0;
+    /* Three transforms on the tidal grid, and the spectra of the masses and of U. */
     return sizeof(float) * (from_file + 3 * sheet_size(tidal / 2) * tidal / n + 4 * sheet_size(n / 2));
 }
 
@@ -26,6 +27,7 @@ static double bytes_for_evolution(const SignalConfig *config) {
     Geometry geometry = geometry_create(config);
     const int packed =
         keys_of(&geometry, config->physics.key_stride).count + (PATTERNS + VELOCITY_FIELDS) * BLEND_KEYS;
+    /* Three fields of the gas; two transforms and three spectra; and a byte a cell for what is unlit. */
     const double floats = 3.0 * n * n + (double)SCRATCH_FIELDS * n * padded(n) + 5 * sheet_size(n / 2) +
                           (double)n * cone_open_slices(&geometry);
     geometry_destroy(&geometry);
@@ -34,6 +36,7 @@ static double bytes_for_evolution(const SignalConfig *config) {
 
 static double bytes_per_rank(const SignalConfig *config, double bytes_per_plane, int ranks) {
     const int n = config->box.cells, planes = (n + ranks - 1) / ranks;
+    /* The counts of haloes take a byte a cell. Scratch planes and filters take about five fine sheets. */
     return planes * (bytes_per_plane + (double)n * n) + 5 * sizeof(float) * sheet_size(FINE * n / 2);
 }
 
@@ -69,5 +72,6 @@ bool simulation_fits(const SignalConfig *config, int ranks, double bytes_availab
            FAIL(err, ERROR_INPUT,
                 "box.cells = %d needs %.1f GB of memory on each of %d rank(s), but each has %.1f GB; it "
                 "would need %d ranks of %.1f GB each, on as many nodes as that takes",
-                config->box.cells, bytes / 1e9, ranks, bytes_available / 1e9, ranks_needed(config, USUAL_MEMORY), USUAL_MEMORY / 1e9);
+                config->box.cells, bytes / 1e9, ranks, bytes_available / 1e9,
+                ranks_needed(config, USUAL_MEMORY), USUAL_MEMORY / 1e9);
 }
