@@ -2,8 +2,8 @@
 
 #include <cblas.h>
 #include <limits.h>
+#include <pmmintrin.h>
 #include <stdlib.h>
-#include <xmmintrin.h>
 
 Ranks ranks_of(MPI_Comm comm) {
     Ranks ranks = {.comm = comm};
@@ -13,8 +13,7 @@ Ranks ranks_of(MPI_Comm comm) {
 }
 
 Ranks ranks_start(void) {
-    /* Open MPI's default I/O layer aborts on long paths, and can hang on a semaphore that a killed job left.
-     */
+    /* Open MPI's default I/O layer aborts on long paths, and can hang on a killed job's semaphore. */
     setenv("OMPI_MCA_io", "romio321", 0);
     /* Without a launcher, start no daemon: it is slow, and fails where there is no ssh. */
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
@@ -29,9 +28,9 @@ Ranks ranks_start(void) {
     }
     MPI_Init(NULL, NULL);
     openblas_set_num_threads(1); /* the ranks are the parallelism */
-    /* Flush denormal floats to zero: they carry no physics, and arithmetic on them can be 100 times slower.
-     */
-    _mm_setcsr(_mm_getcsr() | 0x8040);
+    /* Denormal floats carry no physics, and arithmetic on them can be 100 times slower. */
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
     return ranks_of(MPI_COMM_WORLD);
 }
 

@@ -12,6 +12,7 @@
 
 enum { F_STAR10, ALPHA_STAR, F_ESC10, ALPHA_ESC, M_TURN, T_STAR, CONSTRAINED };
 enum { FITTING_ROUNDS = 3, FITTING_DRAWS = 1 << 13, FINAL_DRAWS = 1 << 18 };
+static const double HOPELESS_CHI_SQUARED = 30; /* beyond it, the likelihood is under 1e-6 */
 
 /* The first six are those of 21CMMC as released with Park et al. (2019). */
 static const struct {
@@ -72,7 +73,7 @@ static double weigh_draw(const GalaxyLikelihood *likelihood, Proposal proposal, 
                          .t_star = theta[T_STAR]};
     /* The cheaper term comes first, and rules out most draws. */
     const double reionisation = reionisation_chi_squared(likelihood, &astro);
-    if (reionisation > 30) return 0;
+    if (reionisation > HOPELESS_CHI_SQUARED) return 0;
     return exp((x * x + y * y - reionisation - luminosity_chi_squared(likelihood, &astro)) / 2);
 }
 

@@ -29,14 +29,21 @@ hid_t access_create(void) {
     return access;
 }
 
-static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *cause) {
-    if (depth == 0) error_set(cause, entry->min_num == H5E_TRUNCATED, "%s", entry->desc);
+typedef struct { /* why HDF5's last call failed */
+    bool truncated;
+    char text[sizeof(Error)];
+} Cause;
+
+static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *context) {
+    if (depth > 0) return 0;
+    Cause *cause = context;
+    cause->truncated = entry->min_num == H5E_TRUNCATED;
+    snprintf(cause->text, sizeof cause->text, "%s", entry->desc);
     return 0;
 }
 
-/* Its code is 1 for a truncated file, and 0 otherwise. */
-static Error hdf5_cause(void) {
-    Error cause = {0};
+static Cause hdf5_cause(void) {
+    Cause cause = {0};
     H5Ewalk(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
     return cause;
 }
@@ -75,9 +82,10 @@ DataFile *datafile_open_with(const char *path, unsigned flags, hid_t access, Err
     DataFile *file = datafile_new(path);
     file->id = H5Fopen(path, flags, access);
     if (file->id >= 0) return file;
-    const Error cause = hdf5_cause();
+    const Cause cause = hdf5_cause();
     error_set(err, ERROR_INPUT, "%s: %s (%s)", path,
-              cause.code ? "is truncated" : "cannot be opened, and may be damaged or truncated", cause.text);
+              cause.truncated ? "is truncated" : "cannot be opened, and may be damaged or truncated",
+              cause.text);
     free(file);
     return NULL;
 }

@@ -46,6 +46,7 @@ static bool survey(Ranks ranks, const RowJob *job, uint8_t *states, Error *err) 
                     rows_survey(&reader, first, end - first, WITH_BULKY, states + first, err);
     datafile_close(file);
     if (!ranks_agree(ranks, ok, err)) return false;
+    /* The rows of other ranks are still zero here. */
     MPI_Allreduce(MPI_IN_PLACE, states, job->rows, MPI_UINT8_T, MPI_BOR, ranks.comm);
     return true;
 }

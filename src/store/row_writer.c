@@ -9,8 +9,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-/* Whether writers on several nodes can share a disk block. On NFS each would write back its own stale copy.
- */
+/* Whether writers on several nodes can share a disk block. On NFS each writes back a stale copy. */
 static bool keeps_nodes_coherent(const char *path) {
     enum { LUSTRE = 0x0BD00BD0, GPFS = 0x47504653 };
     struct statfs system;

@@ -8,12 +8,14 @@
 #include <math.h>
 
 enum { CORE_STATIONS = 224, ARMS = 3, CLUSTERS_PER_ARM = 16, CLUSTER_STATIONS = 6 };
+static const double SITE_LATITUDE = -26.82472208 * DEGREES;
+static const double CLUSTER_RADIUS = 50;   /* [m] */
+static const double SPIRAL_GROWTH = 0.515; /* of ln radius, per radian */
 
 Position position_from_local(double east, double north, double up) {
-    const double latitude = -26.82472208 * DEGREES;
-    return (Position){.x = up * cos(latitude) - north * sin(latitude),
+    return (Position){.x = up * cos(SITE_LATITUDE) - north * sin(SITE_LATITUDE),
                       .y = east,
-                      .z = up * sin(latitude) + north * cos(latitude)};
+                      .z = up * sin(SITE_LATITUDE) + north * cos(SITE_LATITUDE)};
 }
 
 static void add_station(Layout *layout, double complex point) {
@@ -34,7 +36,8 @@ static void add_cluster(Layout *layout, double radius, double angle) {
     const double complex outwards = cexp(I * angle);
     add_station(layout, radius * outwards);
     for (int i = 0; i < CLUSTER_STATIONS - 1; i++)
-        add_station(layout, (radius + 50 * cexp(2 * M_PI * I * i / (CLUSTER_STATIONS - 1))) * outwards);
+        add_station(layout,
+                    (radius + CLUSTER_RADIUS * cexp(2 * M_PI * I * i / (CLUSTER_STATIONS - 1))) * outwards);
 }
 
 /* A logarithmic spiral, with its clusters in three geometric runs. */
@@ -47,7 +50,7 @@ static void add_arm(Layout *layout, double first_angle) {
         for (int i = 0; i < runs[r].clusters; i++) {
             const double along = i / (runs[r].clusters - 1.0);
             const double radius = runs[r].inner * pow(runs[r].outer / runs[r].inner, along);
-            add_cluster(layout, radius, first_angle + log(radius / runs[0].inner) / 0.515);
+            add_cluster(layout, radius, first_angle + log(radius / runs[0].inner) / SPIRAL_GROWTH);
         }
 }
 

@@ -16,14 +16,14 @@ static double frequency_mhz(const SkySurvey *survey, int slice) {
 
 /* The box subtends L / D, so a uv cell is lambda D / L wide [m]. */
 static double uv_cell(const SkySurvey *survey, int slice) {
-    const double wavelength = 1e-8 * LIGHT_SPEED / frequency_mhz(survey, slice);
+    const double wavelength = 1e-8 * LIGHT_SPEED / frequency_mhz(survey, slice); /* cm/s over MHz, in m */
     return wavelength * comoving_distance(&survey->cosmo, survey->shape.redshift[slice]) /
            survey->shape.length;
 }
 
 /* The variance [mK^2] of A, of B and so of their wave, in a uv cell that holds one baseline:
- *   2 (T_sys lambda^2 / (A_eff Omega))^2 / (polarisations bandwidth time),   with lambda^2 / Omega = uv
- * cell^2 for the solid angle Omega of the box. A slice is one channel. */
+ *   2 (T_sys lambda^2 / (A_eff Omega))^2 / (polarisations bandwidth time),
+ * with lambda^2 / Omega = (uv cell)^2 for the solid angle Omega of the box. A slice is one channel. */
 static double one_baseline_variance(const SkySurvey *survey, const Sensitivity *sensitivity, int slice) {
     const double z = survey->shape.redshift[slice], mhz = frequency_mhz(survey, slice);
     const double thickness = survey->shape.length / survey->shape.cells;

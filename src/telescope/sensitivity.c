@@ -82,7 +82,10 @@ static double interpolate(const Sensitivity *self, double mhz) {
     const SensitivityPoint *low = self->points, *high = low + self->count - 1;
     while (high - low > 1) {
         const SensitivityPoint *middle = low + (high - low) / 2;
-        *(middle->mhz <= mhz ? &low : &high) = middle;
+        if (middle->mhz <= mhz)
+            low = middle;
+        else
+            high = middle;
     }
     const double along = log(mhz / low->mhz) / log(high->mhz / low->mhz);
     return low->kelvin_per_m2 * pow(high->kelvin_per_m2 / low->kelvin_per_m2, along);

@@ -66,7 +66,7 @@ const float *telescope_modes(const Telescope *telescope); /* of the last observa
 
 /* Prepares to observe modes that a telescope with the `original` config took from lightcones of this shape.
  * Fails, naming the key, if this telescope needs modes that were not kept. It opens none of original's files.
- * From then on telescope_mode_floats() is the original's. */
+ * From then on telescope_mode_floats() is the original's, and the telescope must be given no slices. */
 bool telescope_adopt_modes(Telescope *telescope, const TelescopeConfig *original, Error *err);
 /* One observation of such modes. Fills SPECTRUM_OBSERVED and SPECTRUM_SIGNAL_WEDGE, spherical and
  * cylindrical, as the lightcone itself would; with the original's config, to the bit. */
