@@ -75,8 +75,8 @@ static size_t follow(Points *live, Rng *rng, Proposal *proposal) {
     Proposal fit = proposal_fit(live, rng);
     const size_t count = fit.count;
     proposal_free(proposal);
-    for (const Component *c = fit.components; c < fit.components + count;
-         c++) /* small modes get extra draws */
+    /* Small modes get extra draws. */
+    for (const Component *c = fit.components; c < fit.components + count; c++)
         proposal_add(proposal, c, 1 / sqrt(c->weight), count > 1 ? OVERLAP : 1);
     proposal_normalise(proposal);
     proposal_free(&fit);

@@ -14,8 +14,8 @@ typedef struct {
     double *rows; /* [dim][capacity] of u, then the same of z and of dz/du, then the fields below */
     double *log_like;
     double *log_prior; /* density in u */
-    double
-        *log_drawn; /* expected number of draws per unit volume of u, from all that proposed these points */
+    /* The expected number of draws per unit volume of u, from all that proposed these points. */
+    double *log_drawn;
     double *weight;
 } Points;
 

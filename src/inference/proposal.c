@@ -78,34 +78,35 @@ Points proposal_draw(const Proposal *proposal, size_t n, Rng *rng, double *attem
     return points;
 }
 
-#define EACH_I _Pragma("omp simd") for (int i = 0; i < POINTS_BLOCK; i++)
+#define FOR_EACH_POINT _Pragma("omp simd") for (int i = 0; i < POINTS_BLOCK; i++)
 
-/* Adds peak |dx/du| (1 + r^2 / nu)^-((nu + dim) / 2), with r = factor^-1 (x - mean) by forward substitution.
- */
+/* For one block of points, adds peak |dx/du| base^-((nu + dim) / 2), where base = 1 + r^2 / nu.
+ * r = factor^-1 (x - mean) comes by forward substitution, and the power by repeated squaring. */
 static void add_block(const Component *component, const Points *points, size_t first, double peak,
                       const double *inverse_diagonal, double *restrict density) {
     const size_t dim = points->dim, nu = degrees_of_freedom(dim);
     double r[SAMPLER_MAX_PARAMETERS][POINTS_BLOCK];
     double base[POINTS_BLOCK];
-    double above[POINTS_BLOCK];
-    double below[POINTS_BLOCK];
-    EACH_I base[i] = below[i] = 1;
-    EACH_I above[i] = peak;
+    double numerator[POINTS_BLOCK];
+    double denominator[POINTS_BLOCK];
+    FOR_EACH_POINT base[i] = denominator[i] = 1;
+    FOR_EACH_POINT numerator[i] = peak;
     for (size_t a = 0; a < dim; a++) {
         const double *x = points_axis(points, component->chart, a) + first;
         const double *row = component->factor + a * dim;
         double rest[POINTS_BLOCK];
-        EACH_I rest[i] = x[i] - component->mean[a];
-        for (size_t b = 0; b < a; b++) EACH_I rest[i] -= row[b] * r[b][i];
-        EACH_I r[a][i] = rest[i] * inverse_diagonal[a];
-        EACH_I base[i] += r[a][i] * r[a][i] * (1.0 / nu);
-        if (chart_uses_z(component->chart, a)) EACH_I above[i] *= points_dz_du(points, a)[first + i];
+        FOR_EACH_POINT rest[i] = x[i] - component->mean[a];
+        for (size_t b = 0; b < a; b++) FOR_EACH_POINT rest[i] -= row[b] * r[b][i];
+        FOR_EACH_POINT r[a][i] = rest[i] * inverse_diagonal[a];
+        FOR_EACH_POINT base[i] += r[a][i] * r[a][i] * (1.0 / nu);
+        if (chart_uses_z(component->chart, a))
+            FOR_EACH_POINT numerator[i] *= points_dz_du(points, a)[first + i];
     }
     for (size_t power = (nu + dim) / 2; power > 0; power /= 2) {
-        if (power % 2) EACH_I below[i] *= base[i];
-        EACH_I base[i] *= base[i];
+        if (power % 2) FOR_EACH_POINT denominator[i] *= base[i];
+        FOR_EACH_POINT base[i] *= base[i];
     }
-    EACH_I density[i] += above[i] / below[i];
+    FOR_EACH_POINT density[i] += numerator[i] / denominator[i];
 }
 
 /* The normalisation is Gamma((nu + dim) / 2) / Gamma(nu / 2) / (nu pi)^(dim / 2). */

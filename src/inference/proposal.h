@@ -49,8 +49,8 @@ void proposal_count_draws(const Proposal *proposal, double draws, Points *points
 Proposal proposal_fit(const Points *points, Rng *rng);
 
 typedef struct {
-    double
-        tolerance;  /* a stray is a point where the density falls short by this many times the usual factor */
+    /* A stray is a point where the density falls short by this many times the usual factor. */
+    double tolerance;
     double share;   /* of the proposal, for a stray; more for one that is far out */
     double stretch; /* the width around a stray, over that of the nearest component */
 } Patching;

@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { SOFTENING_STEPS = 3, CUTS_ON_TRUST = 3 };
+enum { MOST_POINTS_FITTED = 6000 }; /* about as many are left once the light ones are thinned */
 
 /* What a component must gain [nats per point] to be worth its time. */
 static const double LEAST_GAIN = 0.003;
@@ -229,7 +230,7 @@ static Points even_out(const Points *points, Rng *rng) {
     double *priority = NEW(double, n);
     for (size_t i = 0; i < n; i++) priority[i] = fmin(points->weight[i], cap);
     const WeightTotals totals = weight_totals(priority, n);
-    const double light = totals.sum / fmin(3 * totals.effective, 6000);
+    const double light = totals.sum / fmin(3 * totals.effective, MOST_POINTS_FITTED);
     for (size_t i = 0; i < n; i++) priority[i] /= rng_uniform(rng);
     Points even = points_above(points, priority, light);
     for (size_t i = 0; i < even.n; i++) even.weight[i] = fmax(fmin(even.weight[i], cap), light) / totals.sum;

@@ -34,8 +34,7 @@ typedef struct {
 } SbcTally;
 
 /* Collective. Creates, resumes or extends the file. A case that the sampler gives up on is recorded as
- * failed.
- */
+ * failed. */
 bool sbc_run(Ranks ranks, const Sbc *sbc, Error *err);
 
 typedef struct {
