@@ -20,8 +20,9 @@ typedef struct {
 static void deposit_run(const Deposit *deposit, int x, int y, int z, int count) {
     const Particles *particles = deposit->particles;
     const size_t n = deposit->cells, cell = (x * n + y) * n + z;
-    _Alignas(64) float share[3][3][LANES]; /* [axis][the cell before, the nearest, the next] */
-    _Alignas(64) int32_t moved[3][LANES], counts[27][LANES]; /* [x][y][z] of the cells reached */
+    _Alignas(64) float share[3][3][LANES];  /* [axis][the cell before, the nearest, the next] */
+    _Alignas(64) int32_t moved[3][LANES];   /* whole cells, by axis */
+    _Alignas(64) int32_t counts[27][LANES]; /* for the cells reached, as [x][y][z] */
     for (int a = 0; a < 3; a++) {
         const float *first = particles->first_order[a] + cell, *second = particles->second_order[a] + cell;
 #pragma omp simd

@@ -13,8 +13,8 @@ static const double CASE_B = 2.59e-13; /* [cm^3/s] */
 static const double TIME_UNIT = 1e15;  /* [s] */
 
 struct RecombinationTable {
-    float
-        rate[REDSHIFTS * RATES + 1]; /* [z][ln Gamma], per TIME_UNIT; interpolation reads one past the end */
+    /* [z][ln Gamma], per TIME_UNIT. Interpolation reads one value past the end. */
+    float rate[REDSHIFTS * RATES + 1];
 };
 
 /* A natural cubic spline through values at z = 2, 3, ..., constant beyond them. */
@@ -48,12 +48,11 @@ static double probability_per_y(double y, void *context) {
     return 1.5 * pow(y, -1.5 * p->beta - 2.5) * exp(-0.5 * pow((y - p->centre) / p->width, 2));
 }
 
-/* For each Gamma, rate = Int dDelta p(Delta) alpha_B n_H Delta^2 x^2, with x the ionised fraction of gas at
- * the overdensity Delta. With u = Delta / Delta_shielding, that gas sees a share of Gamma (Rahmati et al.
- * 2013):
+/* For each Gamma, rate = Int dDelta p(Delta) alpha_B n_H Delta^2 x^2, with x the ionised fraction at the
+ * overdensity Delta. Such gas shields itself, and sees only a share of Gamma (Rahmati et al. 2013):
  *
- *   0.98 (1 + u^1.64)^-2.28 + 0.02 (1 + u)^-0.84,      Delta_shielding = 26.7 [(1 + z) / 10]^-3
- * Gamma_12^(2/3) */
+ *   share = 0.98 (1 + u^1.64)^-2.28 + 0.02 (1 + u)^-0.84
+ *   u     = Delta / (26.7 [(1 + z) / 10]^-3 Gamma_12^(2/3)) */
 static void tabulate_redshift(const Cosmology *cosmo, const gsl_integration_glfixed_table *rule, double z,
                               float *rates) {
     Distribution p = distribution_at(z);
