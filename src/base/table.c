@@ -13,6 +13,7 @@ void table_free(Table *table) {
     free(table->names);
     free(table->values);
     free(table->lines);
+    free(table->index);
     free(table->labels);
     *table = (Table){0};
 }

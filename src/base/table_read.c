@@ -210,7 +210,13 @@ static bool is_padding(const Table *table, size_t column) {
     return table->names != NULL || column == 0;
 }
 
+static void keep_index(Table *table) {
+    table->index = NEW(double, table->rows);
+    for (size_t i = 0; i < table->rows; i++) table->index[i] = table_at(table, i, 0);
+}
+
 static void drop_column(Table *table, size_t column) {
+    if (column == 0 && table->names) keep_index(table);
     size_t kept = 0;
     for (size_t i = 0; i < table->rows * table->columns; i++)
         if (i % table->columns != column) table->values[kept++] = table->values[i];

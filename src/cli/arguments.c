@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/output.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -59,11 +60,6 @@ bool arguments_parse(int argc, char **argv, Request *request, Invocation *call, 
     return ok;
 }
 
-static bool same_file(const struct stat *file, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 static bool check_output(const Invocation *call, bool is_folder, Error *err) {
     const char *path = call->output;
     char copy[PATH_MAX];
@@ -74,7 +70,7 @@ static bool check_output(const Invocation *call, bool is_folder, Error *err) {
         if (S_ISDIR(status.st_mode) != is_folder)
             return FAIL(err, ERROR_INPUT, "%s: is %s folder", path, is_folder ? "not a" : "a");
         for (int i = 0; i < call->n_inputs; i++)
-            if (same_file(&status, call->inputs[i]))
+            if (same_file(path, call->inputs[i]))
                 return FAIL(err, ERROR_INPUT, "%s: is both an input and the output", path);
         return access(path, W_OK) == 0 || FAIL(err, ERROR_INPUT, "%s: %s", path, strerror(errno));
     }

@@ -7,8 +7,7 @@
 
 #include <string.h>
 
-/* What a likelihood is a likelihood of; what is only assumed; and what shapes a prior within its ranges. */
-#define EXPERIMENT_KEYS "box. cosmology. physics. telescope. campaign.simulator"
+/* What is only assumed, and what shapes a prior within its ranges. */
 #define ASSUMED_KEYS "astro. prior."
 #define PRIOR_SHAPE_KEYS "prior. -prior.ranges -prior.parameters"
 

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/output.h"
 #include "dawn21/nde/fit.h"
 #include "dawn21/nde/lesson.h"
 #include "dawn21/store/provenance.h"
@@ -29,9 +30,14 @@ static bool enter_candidates(const Invocation *call, Contest *contest, Error *er
     bool chosen[ESTIMATOR_KINDS];
     if (!fit_choose(&call->job->train, chosen, err)) return false;
     const char *output = call->output ? call->output : "";
-    contest->output = (Fit){call->ranks,          &call->job->train, .seed = call->job->campaign.seed,
-                            .set = &contest->set, .path = output,    .settings = &call->job->settings,
-                            call->overwrite,      call->quiet};
+    contest->output = (Fit){call->ranks,
+                            &call->job->train,
+                            .seed = call->job->campaign.seed,
+                            .set = &contest->set,
+                            .path = output,
+                            .settings = &call->job->settings,
+                            .overwrite = call->overwrite,
+                            .quiet = call->quiet};
     const size_t length = strlen(output),
                  stem = length > 3 && strcmp(output + length - 3, ".h5") == 0 ? length - 3 : length;
     for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++) {
@@ -51,23 +57,32 @@ static bool enter_candidates(const Invocation *call, Contest *contest, Error *er
 static bool open_table(const Invocation *call, Contest *contest, Error *err) {
     contest->source = source_open(call->inputs, call->n_inputs, err);
     if (!contest->source) return false;
-    const DataFile *file = source_file(contest->source);
+    const DataFile *file = contest->output.table = source_file(contest->source);
+    for (size_t i = 0; i < contest->count; i++) contest->candidates[i].fit.table = file;
     return !file || !provenance_is(file, "database") ||
            provenance_adopt(file, &call->job->settings,
                             "box. cosmology. physics. astro. telescope. prior. campaign. -campaign.seed",
                             err);
 }
 
+/* The command line has checked -o itself, but not the files that are named after it. */
+static bool check_not_input(const Invocation *call, const char *path, Error *err) {
+    bool is_input = same_file(path, call->job->train.fiducial);
+    for (int i = 0; i < call->n_inputs; i++) is_input |= same_file(path, call->inputs[i]);
+    return !is_input || FAIL(err, ERROR_INPUT, "%s: is both an input and an output; choose another -o", path);
+}
+
 static bool check_candidates(const Invocation *call, Contest *contest, Error *err) {
     const char *fiducial = call->job->train.fiducial;
     for (Candidate *c = contest->candidates; c < contest->candidates + contest->count; c++) {
-        if (!fit_check(&c->fit, err)) return false;
+        if (!check_not_input(call, c->fit.path, err) || !fit_check(&c->fit, err)) return false;
         if (!has_fixed_covariance(c->fit.kind) || !*fiducial) continue;
-        if (!contest->fiducial) contest->fiducial = fiducial_read(fiducial, contest->set.survey, err);
+        if (!contest->fiducial) contest->fiducial = fiducial_read(&c->fit, err);
         if (!contest->fiducial) return false;
         c->fit.fiducial = contest->fiducial;
     }
-    return contest->count == 1 || fit_check(&contest->output, err);
+    return contest->count == 1 ||
+           (check_not_input(call, contest->output.path, err) && fit_check(&contest->output, err));
 }
 
 static Cost cost_of(const Invocation *call, const Contest *contest) {

@@ -207,8 +207,7 @@ bool fit_run(const Fit *fit, FitResult *result, Error *err) {
     if (ok) {
         assess(model, fit->ranks, &fit->set->share);
         *result = result_of(model);
-        ok = ranks_agree(fit->ranks, !is_root(fit->ranks) || model_save(model, fit->path, fit->settings, err),
-                         err);
+        ok = ranks_agree(fit->ranks, !is_root(fit->ranks) || model_save(model, fit, err), err);
     }
     if (ok && is_root(fit->ranks)) checkpoint_remove(fit);
     trainer_free(&fitting.trainer);
@@ -218,7 +217,7 @@ bool fit_run(const Fit *fit, FitResult *result, Error *err) {
 
 bool fit_adopt(const Fit *fit, const char *from, Error *err) {
     Model *model = model_load(from, err);
-    const bool ok = model && model_save(model, fit->path, fit->settings, err);
+    const bool ok = model && model_save(model, fit, err);
     model_free(model);
     return ok;
 }

@@ -2,14 +2,23 @@
 #include "fitting.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/store/provenance.h"
 
 #include <cblas.h>
 
-double *fiducial_read(const char *path, const Survey *survey, Error *err) {
-    const size_t n = survey->columns.n_data;
+/* Only files that come from a campaign know their experiment. */
+static bool check_experiment(const Fit *fit, const DataFile *fiducial, Error *err) {
+    return !fit->table || !provenance_is(fit->table, "database") ||
+           !attribute_exists(fiducial, "/", "model_seed") ||
+           provenance_same(fiducial, fit->table, fit->settings, EXPERIMENT_KEYS, err);
+}
+
+double *fiducial_read(const Fit *fit, Error *err) {
+    const size_t n = fit->set->survey->columns.n_data;
     double *covariance = NEW(double, n *n);
-    DataFile *file = datafile_open(path, err);
-    const bool ok = file && dataset_read(file, "/covariance", VALUE_DOUBLE, SHAPE(n, n), covariance, err);
+    DataFile *file = datafile_open(fit->config->fiducial, err);
+    const bool ok = file && check_experiment(fit, file, err) &&
+                    dataset_read(file, "/covariance", VALUE_DOUBLE, SHAPE(n, n), covariance, err);
     datafile_close(file);
     if (ok) return covariance;
     free(covariance);

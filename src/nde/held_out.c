@@ -20,8 +20,15 @@ static bool check_columns(const SourceColumns *ours, const Source *source, Error
         j++;
     columns_free(&unnamed);
     return j == ours->n_theta + ours->n_data ||
-           FAIL(err, ERROR_INPUT, "%s: has column %s where the model has %s", source_path(source),
+           FAIL(err, ERROR_INPUT, "%s: has column %s where the model has %s", source_column_path(source, j),
                 theirs->names[j], ours->names[j]);
+}
+
+/* A simulation that was observed again has other data, so it is known by its parameters. On a grid, where
+ * rows share those, only the very rows that were kept for testing are sure to be unseen. */
+static bool is_unseen(Checksums used, Checksums tested, uint64_t checksum) {
+    return !checksums_hold_theta(used, checksum) ||
+           (checksums_hold(tested, checksum) && !checksums_hold(used, checksum));
 }
 
 /* Lists the rows first, so that no more memory is taken than they need. */
@@ -32,6 +39,7 @@ static bool find_held_out(const Survey *survey, Source *source, size_t limit, si
     /* Spare rows count as used, so that all models of a learning curve are tested on the same rows. */
     const Checksums used =
         survey_checksums(survey, 1 << ROLE_TRAINING | 1 << ROLE_VALIDATION | 1 << ROLE_SPARE);
+    const Checksums tested = survey_checksums(survey, 1 << ROLE_TEST);
     Examples chunk = {0};
     bool ok = true;
     for (size_t row = 0; ok && *n_found < limit && row < source_row_count(source);) {
@@ -42,12 +50,13 @@ static bool find_held_out(const Survey *survey, Source *source, size_t limit, si
         for (size_t i = 0; ok && i < chunk.n && *n_found < limit; i++) {
             const uint64_t checksum =
                 row_checksum(columns, chunk.theta + i * columns->n_theta, chunk.data + i * columns->n_data);
-            if (examples_first_gap(&chunk, columns, i) < 0 && !checksums_hold(used, checksum))
+            if (examples_first_gap(&chunk, columns, i) < 0 && is_unseen(used, tested, checksum))
                 found[(*n_found)++] = chunk.rows[i];
         }
     }
     examples_free(&chunk);
     free(used.sorted);
+    free(tested.sorted);
     free(rows);
     return ok;
 }

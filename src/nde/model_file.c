@@ -119,8 +119,12 @@ bool model_read_fit(Model *model, const DataFile *file, Error *err) {
     return history_read(file, "/history", model->history, model->epochs, err);
 }
 
-bool model_save(const Model *model, const char *path, const Settings *settings, Error *err) {
-    DataFile *file = provenance_create(path, "model", settings, err);
+static bool copy_bins(const DataFile *table, DataFile *file, Error *err) {
+    return !table || !group_entry(table, "/bins", 0, (Name){0}) || dataset_copy(table, file, "/bins", err);
+}
+
+bool model_save(const Model *model, const Fit *fit, Error *err) {
+    DataFile *file = provenance_create(fit->path, "model", fit->settings, err);
     if (!file) return false;
     const Transfer t = {.to = file, .err = err};
     EstimatorShape shape = model->shape;
@@ -128,7 +132,8 @@ bool model_save(const Model *model, const char *path, const Settings *settings, 
                     attribute_write_text(file, "/", "estimator", estimator_name(shape.kind), err) &&
                     transfer_shape(t, &shape) && transfer_survey(t, (Survey *)model->survey) &&
                     attribute_write_text(file, "/rows/role", "meaning", ROLE_MEANINGS, err) &&
-                    prior_save(model->survey->prior, file, err) && model_write_fit(model, file, err);
+                    prior_save(model->survey->prior, file, err) && copy_bins(fit->table, file, err) &&
+                    model_write_fit(model, file, err);
     return datafile_commit(file, ok, err);
 }
 

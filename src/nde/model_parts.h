@@ -1,9 +1,8 @@
 /* model_parts.h: the inside of a Model, for the files that fit, store and evaluate one. */
 #pragma once
 
-#include "dawn21/base/settings.h"
+#include "dawn21/nde/fit.h"
 #include "dawn21/nde/model.h"
-#include "dawn21/nde/training_set.h"
 
 struct Model {
     const Survey *survey;
@@ -45,7 +44,7 @@ void model_judge(Model *model, Batch batch, float *log_q, float *chi_square);
 /* What training changes: the weights, the covariance, the losses and the history. */
 bool model_write_fit(const Model *model, DataFile *file, Error *err);
 bool model_read_fit(Model *model, const DataFile *file, Error *err);
-bool model_save(const Model *model, const char *path, const Settings *settings, Error *err);
+bool model_save(const Model *model, const Fit *fit, Error *err);
 
 bool history_write(DataFile *file, const char *group, const Epoch *history, size_t epochs, Error *err);
 bool history_read(const DataFile *file, const char *group, Epoch *history, size_t epochs, Error *err);

@@ -73,7 +73,8 @@ bool refuse_dependent_columns(const Survey *survey, const Source *source, const 
            FAIL(err, ERROR_INPUT,
                 "%s: column %s is a copy or a linear function of the parameters and data before it; with no "
                 "scatter of its own it has no likelihood, so remove it or add its noise",
-                source_path(source), survey->columns.names[kept_column(survey, dependent - 1)]);
+                source_column_path(source, kept_column(survey, dependent - 1)),
+                survey->columns.names[kept_column(survey, dependent - 1)]);
 }
 
 void warn_of_repeated_values(const Survey *survey, const Source *source, const Examples *sample) {

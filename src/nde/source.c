@@ -5,6 +5,7 @@
 #include "dawn21/base/table.h"
 #include "dawn21/store/rows.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { THETA, DATA, PARTS };
@@ -47,6 +48,18 @@ static Name *names_of(const Source *source, int part) {
     return source->columns.names + (part == DATA ? source->columns.n_theta : 0);
 }
 
+/* Rows are paired by position, so an index that says otherwise is a fault. */
+static bool check_indices(const Table *theta, const Table *data, Error *err) {
+    for (size_t i = 0; theta->index && data->index && i < data->rows; i++)
+        if (islessgreater(theta->index[i], data->index[i]))
+            return FAIL(err, ERROR_INPUT,
+                        "%s: line %zu has the index %.15g, but line %zu of %s has %.15g; put both files' "
+                        "rows in the same order",
+                        data->path, data->lines[i], data->index[i], theta->lines[i], theta->path,
+                        theta->index[i]);
+    return true;
+}
+
 static bool open_tables(Source *source, const char *const *paths, Error *err) {
     size_t rows[PARTS], columns[PARTS];
     for (int part = 0; part < PARTS; part++) {
@@ -59,7 +72,9 @@ static bool open_tables(Source *source, const char *const *paths, Error *err) {
         rows[part] = table.rows;
         columns[part] = table.columns;
     }
-    if (!set_size(source, paths, rows, columns, err)) return false;
+    if (!set_size(source, paths, rows, columns, err) ||
+        !check_indices(&source->tables[THETA], &source->tables[DATA], err))
+        return false;
     for (int part = 0; part < PARTS; part++)
         for (size_t j = 0; source->tables[part].names && j < columns[part]; j++)
             if (snprintf(names_of(source, part)[j], NAME_SIZE, "%s", source->tables[part].names[j]) >=
@@ -121,6 +136,11 @@ void source_close(Source *source) {
 
 const char *source_path(const Source *source) {
     return source->file ? datafile_path(source->file) : source->tables[DATA].path;
+}
+
+const char *source_column_path(const Source *source, size_t column) {
+    return !source->file && column < source->columns.n_theta ? source->tables[THETA].path
+                                                             : source_path(source);
 }
 
 const DataFile *source_file(const Source *source) {

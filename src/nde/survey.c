@@ -32,7 +32,9 @@ static uint64_t mix_values(uint64_t hash, const double *values, size_t n) {
 }
 
 uint64_t row_checksum(const SourceColumns *columns, const double *theta, const double *data) {
-    return mix_values(mix_values(1, theta, columns->n_theta), data, columns->n_data);
+    const uint64_t of_theta = mix_values(1, theta, columns->n_theta),
+                   of_both = mix_values(of_theta, data, columns->n_data);
+    return of_theta >> DATA_BITS << DATA_BITS | of_both >> (64 - DATA_BITS);
 }
 
 Survey *survey_create(size_t n_theta, size_t n_data, size_t n_rows) {
@@ -92,6 +94,15 @@ Checksums survey_checksums(const Survey *survey, unsigned roles) {
 
 bool checksums_hold(Checksums checksums, uint64_t checksum) {
     return bsearch(&checksum, checksums.sorted, checksums.n, sizeof checksum, compare_checksums);
+}
+
+static int compare_thetas(const void *a, const void *b) {
+    return compare_checksums(&(uint64_t){*(const uint64_t *)a >> DATA_BITS},
+                             &(uint64_t){*(const uint64_t *)b >> DATA_BITS});
+}
+
+bool checksums_hold_theta(Checksums checksums, uint64_t checksum) {
+    return bsearch(&checksum, checksums.sorted, checksums.n, sizeof checksum, compare_thetas);
 }
 
 bool survey_has_enough(const Survey *survey, const char *path, Error *err) {

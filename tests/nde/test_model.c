@@ -45,8 +45,8 @@ static Model *fitted(EstimatorKind kind, size_t n_data, int ensemble) {
     config.ensemble = ensemble;
     Source *source = write_table(ROWS, n_data);
     TrainingSet set;
-    const Fit fit = {ranks_of(MPI_COMM_SELF), &config,   kind, 1,   &set,
-                     .path = "model.h5",      &settings, true, true};
+    const Fit fit = {ranks_of(MPI_COMM_SELF), &config,      kind, 1, &set, .path = "model.h5", &settings,
+                     .overwrite = true,       .quiet = true};
     FitResult result;
     Error err;
     assert_ok(training_set_plan(&set, fit.ranks, source, &config, &err) &&

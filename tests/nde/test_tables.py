@@ -36,6 +36,26 @@ def test_faulty_rows_are_named_and_left_out(tmp_path, ranks):
     assert read(tmp_path / "m.h5", "validation_loss") < true_losses.mean() + 0.5
 
 
+def test_index_columns_must_agree(tmp_path):
+    theta, data, _ = simulate(100)
+    paths, index = (tmp_path / "theta.csv", tmp_path / "data.csv"), np.arange(100)
+    for path, values, header in zip(paths, (theta, data), (",a,b", ",w,x,y,z"), strict=True):
+        np.savetxt(path, np.c_[index, values], delimiter=",", header=header, comments="")
+    train(paths, tmp_path / "m.h5", max_epochs=1)
+    index[[7, 9]] = 9, 7
+    np.savetxt(paths[1], np.c_[index, data], delimiter=",", header=",w,x,y,z", comments="")
+    assert "data.csv: line 9 has the index 9" in refusal("train", *paths, "-o", tmp_path / "other.h5")
+
+
+def test_a_misnamed_parameter_is_laid_at_its_own_file(tmp_path):
+    paths = save_text(tmp_path, *simulate(100)[:2])
+    train(paths, tmp_path / "m.h5", max_epochs=1)
+    paths[0].write_text(paths[0].read_text().replace("mass,tilt", "tilt,mass"))
+    assert "theta.csv: has column tilt" in refusal(
+        "sbc", tmp_path / "m.h5", *paths, "-o", tmp_path / "sbc.h5"
+    )
+
+
 def test_a_rare_bright_corner_is_kept_and_a_fill_value_is_not(tmp_path):
     rng = np.random.default_rng(3)
     theta = rng.uniform(0, 1, (2000, 1))

@@ -25,6 +25,8 @@ bool output_is_free(const char *path, bool overwrite, Error *err);
 
 /* Whether there is a regular file at `path` with something in it. */
 bool file_exists(const char *path);
+/* Whether both paths lead to one file that exists. */
+bool same_file(const char *path, const char *other);
 
 /* Keeps a second job off a file that is written in place. It is held on PATH.lock, so that readers are not
  * shut out, and it ends with the process. */

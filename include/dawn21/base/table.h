@@ -14,6 +14,7 @@ typedef struct {
     double *values;       /* [rows][columns] */
     size_t *lines;        /* [rows]: where each stands in the file, from 1 */
     char **labels;        /* [rows]: the row's first cell of text, or NULL */
+    double *index;        /* [rows]: the unnamed first column under a header, or NULL */
 } Table;
 
 typedef enum {

@@ -15,6 +15,7 @@ typedef struct { /* all borrowed */
     const char *path; /* of the model. Its checkpoint is PATH.checkpoint */
     const Settings *settings;
     bool overwrite, quiet;
+    const DataFile *table; /* whose /bins the model keeps; may be NULL */
 } Fit;
 
 typedef struct {
@@ -34,5 +35,6 @@ bool fit_run(const Fit *fit, FitResult *result, Error *err);
 /* Not collective. Saves the finished model at `from` as the fit's own. */
 bool fit_adopt(const Fit *fit, const char *from, Error *err);
 
-/* The /covariance[n_data][n_data] of a file that `covariance` wrote. Released with free(). */
-double *fiducial_read(const char *path, const Survey *survey, Error *err);
+/* The /covariance[n_data][n_data] of train.fiducial, which must be of the same experiment as the table.
+ * Released with free(). */
+double *fiducial_read(const Fit *fit, Error *err);

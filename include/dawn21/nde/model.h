@@ -8,6 +8,9 @@
 #include "dawn21/nde/source.h"
 #include "dawn21/prior/prior.h"
 
+/* The settings that say what a likelihood is a likelihood of. */
+#define EXPERIMENT_KEYS "box. cosmology. physics. telescope. campaign.simulator"
+
 typedef struct Model Model;
 
 Model *model_load(const char *path, Error *err);
@@ -45,6 +48,6 @@ bool model_finds_unfamiliar(Model *model, const double *observation, const doubl
                             char reason[MODEL_REASON_SIZE]);
 
 /* The first rows of `source`, `limit` at most, that the model was neither trained nor validated on.
- * The model knows those rows by their values, so this holds for a grown, merged or entirely new table as
- * well. It is an error if the columns are not the model's, or if no such row exists. */
+ * The model knows those rows by their parameters, so this holds for a grown, merged, re-observed or new
+ * table as well. It is an error if the columns are not the model's, or if no such row exists. */
 bool model_read_held_out(const Model *model, Source *source, size_t limit, Examples *held_out, Error *err);

@@ -38,7 +38,9 @@ typedef struct Source Source;
 Source *source_open(const char *const *paths, int n_paths, Error *err);
 void source_close(Source *source);
 
-const char *source_path(const Source *source);     /* of the data */
+const char *source_path(const Source *source); /* of the data */
+/* Of the file that holds a column, counted through theta and then the data. */
+const char *source_column_path(const Source *source, size_t column);
 const DataFile *source_file(const Source *source); /* NULL for CSV files */
 const SourceColumns *source_columns(const Source *source);
 /* Counts the rows that a campaign has yet to finish, too. */

@@ -25,7 +25,9 @@ typedef enum { /* as stored in /rows/role */
  */
 Role role_of_row(size_t row);
 
-/* Of a row's values in single precision, so that it outlives a change of format. */
+/* Of a row's values in single precision, so that it outlives a change of format. All but the
+ * lowest DATA_BITS depend on theta alone. */
+enum { DATA_BITS = 24 };
 uint64_t row_checksum(const SourceColumns *columns, const double *theta, const double *data);
 
 typedef struct { /* what a model keeps of its table; the same on every rank */
@@ -55,6 +57,8 @@ typedef struct {
 /* Of the rows whose role has its bit, 1 << role, set in `roles`. */
 Checksums survey_checksums(const Survey *survey, unsigned roles);
 bool checksums_hold(Checksums checksums, uint64_t checksum);
+/* Whether any row has the same parameters, whatever its data. */
+bool checksums_hold_theta(Checksums checksums, uint64_t checksum);
 
 /* Whether training scores line-ups (lesson.h). */
 static inline bool needs_line_ups(const Survey *survey, Method method) {
