@@ -1,29 +1,11 @@
 #include "dawn21/grid/axis.h"
 
-#include <string.h>
+#include "dawn21/base/transpose.h"
 
-/* Interleaves the two halves of a tile. Four such shuffles transpose it, all in vector registers. */
-static inline void shuffle(const float *restrict from, float *restrict to) {
-    enum { HALF = LANES * LANES / 2 };
-#pragma omp simd
-    for (int i = 0; i < HALF; i++) {
-        to[2 * i] = from[i];
-        to[2 * i + 1] = from[HALF + i];
-    }
-}
+_Static_assert((int)LANES == (int)TRANSPOSE_TILE, "padded arrays must be whole tiles");
 
 void transpose_tiles(int rows, int width, Columns from, Columns to) {
-    for (int i = 0; i < rows; i += LANES) {
-        for (int j = 0; j < width; j += LANES) {
-            float a[LANES * LANES], b[LANES * LANES];
-            for (int k = 0; k < LANES; k++)
-                memcpy(a + k * LANES, from.at + (i + k) * from.stride + j, LANES * sizeof(float));
-            shuffle(a, b);
-            shuffle(b, a);
-            shuffle(a, b);
-            shuffle(b, a);
-            for (int k = 0; k < LANES; k++)
-                memcpy(to.at + (j + k) * to.stride + i, a + k * LANES, LANES * sizeof(float));
-        }
-    }
+    for (int i = 0; i < rows; i += LANES)
+        for (int j = 0; j < width; j += LANES)
+            transpose_tile(from.at + i * from.stride + j, from.stride, to.at + j * to.stride + i, to.stride);
 }
