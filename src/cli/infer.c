@@ -1,5 +1,5 @@
 /* dawn21 infer: the posterior of one observation. */
-#include "likelihood_job.h"
+#include "same_experiment.h"
 #include "simulator_job.h"
 
 #include "dawn21/base/memory.h"
@@ -22,12 +22,17 @@ static bool prepare(Inference *inference, Error *err) {
     NamedLikelihood *named = &inference->named;
     const char *path = inference->observation_path =
         call->n_inputs > 1 ? call->inputs[1] : call->job->infer.observation;
+    if (has_ending(call->output, ".h5"))
+        return FAIL(err, ERROR_INPUT, "%s: a posterior is text; name it .csv, or .txt for GetDist",
+                    call->output);
     if (!*path)
         return FAIL(err, ERROR_INPUT,
                     "infer needs an observation, as its second input or as infer.observation");
     if (!named_likelihood_open(named, call, err)) return false;
     named->likelihood.observation = inference->observation = NEW(double, named->n_data);
-    return !is_root(call->ranks) ||
+    if (!is_root(call->ranks)) return true;
+    warn_of_other_settings(named, &call->job->settings, path);
+    return check_observed_bins(named, path, err) &&
            observation_read(path, named->n_data, named->data_names, inference->observation, err);
 }
 

@@ -3,6 +3,7 @@
 #include "observe_database.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/output.h"
 #include "dawn21/campaign/simulator.h"
 
 #include <math.h>
@@ -48,11 +49,6 @@ static bool check_spacing(ConeShape shape, const Cosmology *cosmo, Error *err) {
     return true;
 }
 
-static bool names_hdf5(const char *path) {
-    const char *extension = strrchr(path, '.');
-    return extension && (strcasecmp(extension, ".h5") == 0 || strcasecmp(extension, ".hdf5") == 0);
-}
-
 static bool observe_cone(const Invocation *call, ConeReader *reader, Error *err) {
     Job *job = call->job;
     const ConeHeader *header = cone_reader_header(reader);
@@ -64,9 +60,10 @@ static bool observe_cone(const Invocation *call, ConeReader *reader, Error *err)
                             {header->cells, header->length, header->slices, redshift},
                             row_seeds(job->campaign.seed, 0).noise,
                             SECONDS_PER_CELL * header->cells * header->cells * header->slices};
+    const bool wants_cube = has_ending(call->output, ".h5") || has_ending(call->output, ".hdf5");
     const bool ok =
         (check_spacing(cone.shape, &job->signal.cosmology, err) || FAIL_IN(err, "%s", call->inputs[0])) &&
-        (names_hdf5(call->output) ? write_cube : write_spectra)(call, &cone, err);
+        (wants_cube ? write_cube : write_spectra)(call, &cone, err);
     free(redshift);
     return ok;
 }

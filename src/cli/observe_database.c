@@ -1,5 +1,6 @@
 #include "observe_database.h"
 
+#include "dawn21/base/output.h"
 #include "dawn21/campaign/database.h"
 #include "dawn21/campaign/derive.h"
 #include "dawn21/store/provenance.h"
@@ -28,8 +29,8 @@ static bool recall_settings(const char *path, Job *job, Job *original, Error *er
 }
 
 bool observe_database(const Invocation *call, Error *err) {
-    if (!call->output && !call->dry_run)
-        return FAIL(err, ERROR_INPUT, "usage: dawn21 observe DATABASE.h5 -o OTHER.h5");
+    if (has_ending(call->output, ".csv"))
+        return FAIL(err, ERROR_INPUT, "%s: a database gives another database; name it .h5", call->output);
     Job *job = call->job, *original = job_create();
     bool ok = ranks_agree(call->ranks, recall_settings(call->inputs[0], job, original, err), err);
     const Reobservation how = {.signal = &original->signal,

@@ -54,8 +54,8 @@ static bool write_table(const char *path, const Spectra *spectra, size_t columns
 
 /* POWER.csv, and POWER.cylindrical.csv if there are such bins. */
 static bool write_tables(const Invocation *call, const Telescope *telescope, Error *err) {
-    const char *path = call->output, *extension = strrchr(path, '.');
-    const int stem = extension && strcasecmp(extension, ".csv") == 0 ? extension - path : (int)strlen(path);
+    const char *path = call->output;
+    const int stem = strlen(path) - (has_ending(path, ".csv") ? strlen(".csv") : 0);
     char beside[PATH_MAX + 32];
     snprintf(beside, sizeof beside, "%.*s.cylindrical.csv", stem, path);
     const Spectra *cylindrical = telescope_cylindrical_spectra(telescope);

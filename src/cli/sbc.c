@@ -1,5 +1,5 @@
 /* dawn21 sbc: whether a likelihood's posteriors are calibrated. */
-#include "likelihood_job.h"
+#include "same_experiment.h"
 
 #include "dawn21/base/memory.h"
 #include "dawn21/inference/sbc.h"
@@ -61,6 +61,7 @@ static bool prepare(Study *study, const Invocation *call, Error *err) {
         return FAIL(err, ERROR_INPUT,
                     "%s: is a fiducial file, not a model; a classic likelihood is too slow for sbc",
                     call->inputs[0]);
+    if (is_root(call->ranks)) warn_of_other_settings(&study->named, &call->job->settings, call->inputs[1]);
     study->source = source_open(call->inputs + 1, call->n_inputs - 1, err);
     return study->source && read_cases(study, cases < 0 ? SIZE_MAX : (size_t)cases, err) &&
            take_prior_of_rows(study, err);

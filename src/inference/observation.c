@@ -1,7 +1,6 @@
 #include "dawn21/inference/observation.h"
 
 #include "dawn21/base/memory.h"
-#include "dawn21/base/table.h"
 #include "dawn21/inference/fiducial.h"
 #include "dawn21/store/provenance.h"
 
@@ -118,8 +117,8 @@ static int value_column(const Table *table) {
     return column;
 }
 
-/* The table that `observe` writes names its bins by two numbers. */
-static void name_bins(Table *table) {
+bool observation_table(const char *path, Table *table, Error *err) {
+    if (!table_read(path, TABLE_TEXT, table, err)) return false;
     const int chunk = table_column(table, "chunk"), k_bin = table_column(table, "k_bin");
     for (size_t i = 0; chunk >= 0 && k_bin >= 0 && i < table->rows; i++) {
         free(table->labels[i]);
@@ -127,6 +126,7 @@ static void name_bins(Table *table) {
         snprintf(table->labels[i], NAME_SIZE, "chunk%g_k%g", table_at(table, i, chunk),
                  table_at(table, i, k_bin));
     }
+    return true;
 }
 
 static bool list_entries(const Table *table, Entries *file, Error *err) {
@@ -149,8 +149,7 @@ static bool list_entries(const Table *table, Entries *file, Error *err) {
 
 static bool read_text(const char *path, size_t n, const Name *names, double *values, Error *err) {
     Table table;
-    if (!table_read(path, TABLE_TEXT, &table, err)) return false;
-    name_bins(&table);
+    if (!observation_table(path, &table, err)) return false;
     Entries file = {.path = path};
     const bool ok = list_entries(&table, &file, err) && arrange(file, n, names, values, err);
     free(file.entries);

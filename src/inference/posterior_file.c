@@ -57,12 +57,11 @@ static bool write_file(Writer *write, const Posterior *posterior, const Prior *p
 
 bool posterior_write(const Posterior *posterior, const Prior *prior, const char *path, bool overwrite,
                      Error *err) {
-    const char *extension = strrchr(path, '.');
-    if (!extension || strcasecmp(extension, ".txt") != 0)
-        return write_file(write_csv, posterior, prior, path, overwrite, err);
+    if (!has_ending(path, ".txt")) return write_file(write_csv, posterior, prior, path, overwrite, err);
+    const int stem = strlen(path) - strlen(".txt");
     char names[PATH_MAX + 16], ranges[PATH_MAX + 16];
-    snprintf(names, sizeof names, "%.*s.paramnames", (int)(extension - path), path);
-    snprintf(ranges, sizeof ranges, "%.*s.ranges", (int)(extension - path), path);
+    snprintf(names, sizeof names, "%.*s.paramnames", stem, path);
+    snprintf(ranges, sizeof ranges, "%.*s.ranges", stem, path);
     return write_file(write_chain, posterior, prior, path, overwrite, err) &&
            write_file(write_names, posterior, prior, names, overwrite, err) &&
            write_file(write_ranges, posterior, prior, ranges, overwrite, err);

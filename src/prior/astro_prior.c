@@ -51,11 +51,14 @@ static bool read_ranges(const char *list, const Prior *trained, Prior *box, Erro
     for (char *rest = text, *name; (name = strtok_r(rest, SEPARATORS, &rest));) {
         const int j = prior_find(box, name);
         if (j < 0) return FAIL(err, ERROR_INPUT, "'%s' is not one of the parameters that vary", name);
-        const Option limits = trained ? (Option){.type = OPTION_real,
-                                                 .min = trained->low[j],
-                                                 .max = trained->high[j],
-                                                 .unit = "(the range that the model was trained on)"}
-                                      : *astro_key(name);
+        /* A table's rows stop a little short of the range that they were drawn from. */
+        const double slack = trained ? 0.01 * (trained->high[j] - trained->low[j]) : 0;
+        const Option limits = trained
+                                  ? (Option){.type = OPTION_real,
+                                             .min = trained->low[j] - slack,
+                                             .max = trained->high[j] + slack,
+                                             .unit = "(the range that the model was trained on, and 1% more)"}
+                                  : *astro_key(name);
         const char *low = strtok_r(rest, SEPARATORS, &rest), *high = strtok_r(rest, SEPARATORS, &rest);
         if (!high) return FAIL(err, ERROR_INPUT, "%s needs a lower and an upper bound", name);
         if (!option_parse(&limits, low, &box->low[j], err) ||

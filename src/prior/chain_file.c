@@ -67,6 +67,23 @@ static bool take_columns(const Table *table, const Role *roles, const char *cons
     return true;
 }
 
+/* As happens to a column in other units, or without its logarithm. */
+static bool check_overlap(const char *path, const Chain *chain, const Prior *box, Error *err) {
+    for (size_t c = 0; c < chain->columns; c++) {
+        const int j = prior_find(box, chain->names[c]);
+        size_t inside = 0;
+        for (size_t i = 0; j >= 0 && i < chain->rows; i++) {
+            const double value = chain->values[i * chain->columns + c];
+            inside += value >= box->low[j] && value <= box->high[j];
+        }
+        if (j >= 0 && inside == 0)
+            return FAIL(err, ERROR_INPUT,
+                        "%s: no value of %s lies in its range, %g to %g; dawn21 --help gives its unit", path,
+                        chain->names[c], box->low[j], box->high[j]);
+    }
+    return true;
+}
+
 bool chain_read(const char *path, const Prior *box, const Name *others, size_t n_others, Chain *chain,
                 Error *err) {
     Table table;
@@ -86,7 +103,7 @@ bool chain_read(const char *path, const Prior *box, const Name *others, size_t n
     }
     *chain = chain_create(table.rows, parameters);
     ok = ok && (!table.names || check_names(&table, box, roles, err)) &&
-         take_columns(&table, roles, names, chain, err);
+         take_columns(&table, roles, names, chain, err) && check_overlap(path, chain, box, err);
     if (!ok) chain_free(chain);
     free(roles);
     free(names);

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50;          /* [Mpc] */
-static const double SECONDS_PER_CELL = 5e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
+static const double SMALLEST_CELL = 0.5, LARGEST_CELL = 50;            /* [Mpc] */
+static const double SECONDS_PER_CELL = 3.3e-6, SECONDS_PER_RUN = 0.01; /* with 92 snapshots */
 /* For each core of a cluster [bytes]; enough for a plane of any box. */
 static const double USUAL_MEMORY = 2e9;
 

@@ -4,6 +4,7 @@
 #include "dawn21/base/memory.h"
 
 #include <math.h>
+#include <strings.h>
 
 static const double BLOCK_BYTES = 50e6; /* deep blocks matter here: each costs cells^2 reads */
 enum { CELLS_MAX = 4096, SLICES_MAX = 1 << 20 };
@@ -101,11 +102,21 @@ static bool read_21cmfast4_header(ConeReader *reader, Error *err) {
            read_axis(reader, "/lightcone_distances", stored, &reader->header.distance, err);
 }
 
+static bool check_unit(const ConeReader *reader, const char *attribute, Error *err) {
+    Name unit = "mK";
+    if (attribute_exists(reader->file, reader->dataset, attribute) &&
+        !attribute_read_text(reader->file, reader->dataset, attribute, unit, sizeof unit, err))
+        return false;
+    return strcasecmp(unit, "mK") == 0 || FAIL(err, ERROR_INPUT, "%s: %s is in '%s', and must be in mK",
+                                               datafile_path(reader->file), reader->dataset, unit);
+}
+
 static bool read_header(ConeReader *reader, Error *err) {
     bool (*read)(ConeReader *, Error *) = read_our_header;
     if (reader->dataset != OURS)
         read = dataset_exists(reader->file, "/user_params") ? read_21cmfast3_header : read_21cmfast4_header;
-    if (!read(reader, err)) return false;
+    if (!read(reader, err) || !check_unit(reader, "unit", err) || !check_unit(reader, "units", err))
+        return false;
     return (reader->header.length >= 1 && reader->header.length <= 1e4) ||
            FAIL(err, ERROR_INPUT, "%s: the box is %g Mpc wide; it must be from 1 to 10000",
                 datafile_path(reader->file), reader->header.length);

@@ -102,6 +102,11 @@ bool dataset_read_block(const DataFile *file, const char *name, ValueType type, 
     const H5T_class_t class = H5Tget_class(stored);
     if (class != H5T_INTEGER && class != H5T_FLOAT && class != H5T_ENUM) /* h5py's booleans are an enum */
         return FAIL(err, ERROR_INPUT, "%s: %s does not hold numbers", file->path, name);
+    Handle creation = H5Dget_create_plist(dataset);
+    if (H5Pall_filters_avail(creation) == 0)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: %s is compressed by a plug-in, such as h5py's lzf; save it with gzip or none",
+                    file->path, name);
     return dataset_transfer(file, name, dataset, native_type(type), start, count, values, NULL, err);
 }
 

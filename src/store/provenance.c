@@ -94,7 +94,7 @@ static bool record_agrees(const DataFile *file, const Setting *setting, const Re
     if (!record_read(file, setting, &found, err)) return false;
     if (found.names_a_file && wanted->names_a_file)
         return found.checksum == wanted->checksum ||
-               FAIL(err, ERROR_INPUT, "%s: was made with %s = %s, whose contents then were not those of %s",
+               FAIL(err, ERROR_INPUT, "%s: was made with %s = %s as it was then, and %s has other contents",
                     datafile_path(file), setting->key, found.text, wanted->text);
     return strcmp(found.text, wanted->text) == 0 ||
            FAIL(err, ERROR_INPUT, "%s: was made with %s = %s, not %s", datafile_path(file), setting->key,

@@ -96,6 +96,17 @@ static bool check_samples(const TelescopeConfig *config, size_t baselines, int s
                baselines, steps);
 }
 
+static bool check_horizon(const TelescopeConfig *config, double latitude, Error *err) {
+    const double field = config->declination * DEGREES;
+    const double last_hour_angle = M_PI * 3600 * config->track_hours / SIDEREAL_DAY;
+    return sin(latitude) * sin(field) + cos(latitude) * cos(field) * cos(last_hour_angle) > 0 ||
+           FAIL(err, ERROR_INPUT,
+                "%s: at latitude %.1f, a field at telescope.declination = %g does not stay above the horizon "
+                "for "
+                "telescope.track_hours = %g",
+                config->layout, latitude / DEGREES, config->declination, config->track_hours);
+}
+
 bool coverage_create(const TelescopeConfig *config, double extent, Coverage *coverage, Error *err) {
     Layout layout;
     if (strcasecmp(config->layout, "builtin") == 0)
@@ -107,7 +118,8 @@ bool coverage_create(const TelescopeConfig *config, double extent, Coverage *cov
     *coverage = (Coverage){.pixel = fmax(FINEST_PIXEL, extent / HALF_MAX),
                            .steps = (int)fmax(1, rint(3600 * config->track_hours / config->integration))};
     coverage->half = (int)(extent / coverage->pixel) + 1;
-    const bool ok = check_samples(config, baselines.count, coverage->steps, err);
+    const bool ok = check_horizon(config, layout.latitude, err) &&
+                    check_samples(config, baselines.count, coverage->steps, err);
     if (ok) {
         coverage->sums = allocate(1, (size_t)coverage_bytes(coverage));
         count_samples(coverage, config, &baselines);

@@ -8,7 +8,6 @@
 #include <math.h>
 
 enum { CORE_STATIONS = 224, ARMS = 3, CLUSTERS_PER_ARM = 16, CLUSTER_STATIONS = 6 };
-static const double SITE_LATITUDE = -26.82472208 * DEGREES;
 static const double CLUSTER_RADIUS = 50;   /* [m] */
 static const double SPIRAL_GROWTH = 0.515; /* of ln radius, per radian */
 
@@ -55,7 +54,8 @@ static void add_arm(Layout *layout, double first_angle) {
 }
 
 Layout layout_builtin(void) {
-    Layout layout = {.stations = NEW(Position, CORE_STATIONS + ARMS * CLUSTERS_PER_ARM * CLUSTER_STATIONS)};
+    Layout layout = {.stations = NEW(Position, CORE_STATIONS + ARMS * CLUSTERS_PER_ARM * CLUSTER_STATIONS),
+                     .latitude = SITE_LATITUDE};
     add_core(&layout);
     for (int arm = 0; arm < ARMS; arm++) add_arm(&layout, (-11 + 120 * arm) * DEGREES);
     return layout;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #define DEGREES (M_PI / 180)
+#define SITE_LATITUDE (-26.82472208 * DEGREES) /* of SKA-Low */
 
 typedef struct {
     double x, y, z; /* [m] towards the local meridian on the equator, east, and the north pole */
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
     size_t count;
     Position *stations; /* the caller frees them */
+    double latitude;    /* [radians] */
 } Layout;
 
 /* 512 stations after the design of SKA-Low. */

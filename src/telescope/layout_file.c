@@ -5,6 +5,7 @@
 #include "dawn21/base/table.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { STATIONS_MAX = 5000 };
 static const double FARTHEST = 1e6; /* [m] */
@@ -36,14 +37,37 @@ static double spread(const Table *table, size_t column) {
     return high - low;
 }
 
-/* Names, or in the first column serial numbers. */
-static bool identifies_stations(const Table *table, size_t column) {
-    bool counts = column == 0;
+static bool is_whole(const Table *table, size_t column) {
+    for (size_t i = 0; i < table->rows; i++)
+        if (table_at(table, i, column) != floor(table_at(table, i, column))) return false;
+    return true;
+}
+
+/* They rise, but some may be missing. Metres can look so too, but only in a file of whole metres, and then
+ * they do not lie this close. */
+static bool starts_with_serial_numbers(const Table *table) {
+    if (table->columns < 3 || !is_whole(table, 0)) return false;
     for (size_t i = 1; i < table->rows; i++)
-        counts = counts && table_at(table, i, 0) == table_at(table, i - 1, 0) + 1;
+        if (table_at(table, i, 0) <= table_at(table, i - 1, 0)) return false;
+    const bool column_to_spare = table->columns > 3 && isfinite(table_at(table, 0, 3));
+    return column_to_spare || spread(table, 0) < 2.0 * table->rows ||
+           !(is_whole(table, 1) || is_whole(table, 2));
+}
+
+static bool identifies_stations(const Table *table, size_t column) {
     bool named = true;
     for (size_t i = 0; i < table->rows; i++) named = named && isnan(table_at(table, i, column));
-    return counts || named;
+    return named || (column == 0 && starts_with_serial_numbers(table));
+}
+
+static bool check_unit(const Table *table, int column, Error *err) {
+    static const char *const others[] = {"rad", "km", "cm", "ft", "feet", "lambda"};
+    for (size_t i = 0; table->names && column >= 0 && i < COUNT_OF(others); i++)
+        if (strcasestr(table->names[column], others[i]))
+            return FAIL(err, ERROR_INPUT,
+                        "%s: the column '%.60s' must be in metres, or if it is an angle in degrees",
+                        table->path, table->names[column]);
+    return true;
 }
 
 /* No array is under 5 m across, and none over 5 degrees. */
@@ -67,6 +91,9 @@ static bool find_columns(const Table *table, Coordinates *columns, Error *err) {
                     "[degrees]; %s",
                     table->path,
                     table->names ? "its header names neither" : "add a header to say which they are");
+    if (!check_unit(table, columns->east, err) || !check_unit(table, columns->north, err) ||
+        !check_unit(table, columns->up, err))
+        return false;
     if (!columns->in_degrees && spread(table, columns->east) < 5 && spread(table, columns->north) < 5)
         return FAIL(err, ERROR_INPUT, "%s: all stations lie within 5 m; east and north must be in metres",
                     table->path);
@@ -122,6 +149,7 @@ static bool take_stations(const Table *table, Layout *layout, Error *err) {
         return FAIL(err, ERROR_INPUT, "%s: lists %zu stations; there must be 2 to %d", table->path,
                     table->rows, STATIONS_MAX);
     if (!find_columns(table, &columns, err)) return false;
+    layout->latitude = columns.in_degrees ? table_at(table, 0, columns.north) * DEGREES : SITE_LATITUDE;
     const double meridian = central_longitude(table, columns.east);
     for (size_t i = 0; i < table->rows; i++) {
         if (is_centre(table, i)) continue;

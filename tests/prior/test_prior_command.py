@@ -101,6 +101,13 @@ def test_a_misspelt_column_is_not_taken_for_a_flat_parameter(tmp_path):
     assert "'f_esc'" in refusal("prior", "-o", tmp_path / "draws.csv", settings={"prior.source": path})
 
 
+def test_a_column_in_other_units_is_named(tmp_path):
+    path = write_chain(
+        tmp_path / "chain.csv", "l_x,e0", [[40], [500]] + np.random.default_rng(1).random((2, 50))
+    )
+    assert "no value of e0" in refusal("prior", "-o", tmp_path / "draws.csv", settings={"prior.source": path})
+
+
 def test_another_simulator_has_its_own_prior(draws):
     theta = np.array(draws({"campaign.simulator": "slcp"}).tolist())
     assert np.quantile(theta, [0, 1], axis=0) == pytest.approx(np.outer([-3, 3], np.ones(5)), abs=0.01)

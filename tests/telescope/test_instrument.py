@@ -71,6 +71,8 @@ def test_every_form_of_station_file_gives_the_same_noise(noise_with):
         ],
         ["# north [m]  east [m]", *(f"{n} {e}" for _, (e, n) in flat)],
         [f"{i},{e},{n}" for i, (e, n) in flat],
+        [f"{i + (i > 2)},{e},{n}" for i, (e, n) in flat],
+        [f"{7 * i} {e} {n} 0" for i, (e, n) in flat],
         [f"S{i} {e} {n} 0" for i, (e, n) in flat],
     ):
         assert np.array_equal(noise_with("layout", lines), expected)
@@ -101,6 +103,9 @@ def test_a_sensitivity_table_sets_the_noise(cone, noise_with):
         ("layout", "east,north\n0,0\n0.1,0.4", "must be in metres"),
         ("layout", "-26.8 116.7\n-26.81 116.71", "not a longitude and a latitude"),
         ("layout", "x,y,z\n-2565000,5085700,-2861000\n-2565100,5085750,-2861000", "over 1000 km"),
+        ("layout", "lon (rad),lat (rad)\n2.038,-0.468\n2.0381,-0.4681", "'lon (rad)' must be"),
+        ("layout", "east_km,north_km\n0,0\n9,6", "'east_km' must be"),
+        ("layout", "lon,lat\n20,70\n20.001,70.001", "above the horizon"),
         ("layout", "0 0 0\n90 fifty 0\n10 70 0", "line 2, column 2"),
         ("sensitivity", "0.05 9000\n0.25 3000", "covers 0.05 to 0.25 MHz"),
         ("sensitivity", "MHz,Tsys\n50,9000\n250,200", "needs the columns"),

@@ -171,7 +171,21 @@ def test_bad_lightcones_are_refused_and_nothing_is_written(cone, tmp_path):
     with h5py.File(cone, "r+") as file:
         file.attrs["box_mpc"] = 120 * 0.68
     assert "one cell thick" in message(cone)
+    with h5py.File(cone, "r+") as file:
+        file["lightcone/brightness_temp"].attrs["unit"] = "K"
+    assert "must be in mK" in message(cone)
     assert set(tmp_path.iterdir()) == {cone, cut, other}
+
+
+def test_a_dry_run_needs_no_output(cone):
+    assert "peak memory" in dawn21("observe", cone, "--dry-run", settings=QUICK).stdout
+
+
+def test_a_compression_that_needs_a_plug_in_is_named(cone):
+    with h5py.File(cone, "r+") as file:
+        values = file["lightcone"].pop("brightness_temp")[:]
+        file["lightcone"].create_dataset("brightness_temp", data=values.round(), compression="lzf")
+    assert "lzf" in refusal("observe", cone, "-o", cone.with_suffix(".csv"), settings=QUICK)
 
 
 @pytest.mark.parametrize("name", ["power.csv", "cube.h5"])

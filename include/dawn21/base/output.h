@@ -23,6 +23,8 @@ bool output_end(Output *output, bool ok, Error *err);
 /* For a result that records no settings and so cannot be resumed: refuses to replace a file unasked. */
 bool output_is_free(const char *path, bool overwrite, Error *err);
 
+/* Whether the path, which may be NULL, ends so, in any letter case. */
+bool has_ending(const char *path, const char *ending);
 /* Whether there is a regular file at `path` with something in it. */
 bool file_exists(const char *path);
 /* Whether both paths lead to one file that exists. */

@@ -5,8 +5,12 @@
  *   - a fiducial file, which gives the realisation at its data seed. */
 #pragma once
 
+#include "dawn21/base/table.h"
 #include "dawn21/store/datafile.h"
 
 /* Fills values[n] in the order of names[n]. Values that have these names match by name, and the others by
  * position. Values to spare are passed over if all the names are found. Not collective, and it may warn. */
 bool observation_read(const char *path, size_t n, const Name *names, double *values, Error *err);
+
+/* A text file as it stands. Rows that `observe` wrote are labelled with the names of their bins. */
+bool observation_table(const char *path, Table *table, Error *err);
