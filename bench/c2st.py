@@ -1,11 +1,9 @@
 """c2st beside scikit-learn, on 10,000 samples of five parameters with four modes."""
 
-import subprocess
 from pathlib import Path
-from resource import RUSAGE_CHILDREN, getrusage
 
 import numpy as np
-from meter import ENVIRONMENT
+from meter import timed
 
 
 def write_samples(path: Path, seed: int, width: float) -> Path:
@@ -22,11 +20,8 @@ def run(program: Path, work: Path, python: Path) -> None:
     print("wider by  our score  its score  dawn21 [s]  scikit-learn [s]  ratio")
     for width in 1.0, 1.2, 3.0:
         files = [reference, write_samples(work / "other.csv", 2, width)]
-        before = sum(getrusage(RUSAGE_CHILDREN)[:2])
-        score = float(subprocess.check_output([program, "c2st", *files], env=ENVIRONMENT).split()[-1])
-        seconds = sum(getrusage(RUSAGE_CHILDREN)[:2]) - before
-        its_seconds, its_score = map(
-            float, subprocess.check_output([python, driver, *files], env=ENVIRONMENT).split()
-        )
+        seconds, printed = timed(program, "c2st", *files)
+        score = float(printed.split()[-1])
+        its_seconds, its_score = map(float, timed(python, driver, *files)[1].split())
         times = f"{seconds:11.2f} {its_seconds:17.1f} {its_seconds / seconds:6.1f}"
         print(f"{width:8.1f} {score:10.4f} {its_score:10.4f} {times}", flush=True)

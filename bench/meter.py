@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from resource import RUSAGE_CHILDREN, getrusage
 from typing import NamedTuple
 
 ENVIRONMENT = os.environ | {
@@ -48,5 +49,12 @@ def measure(program: Path, ranks: int, words: list[str], settings: Mapping[str, 
         *flags,
     ]
     output = subprocess.run(command, env=ENVIRONMENT, check=True, capture_output=True, text=True).stdout
-    meters = sorted(line.split()[1:] for line in output.splitlines() if line.startswith("meter"))
-    return [Usage(*map(float, meter[1:])) for meter in meters]
+    meters = [line.split()[1:] for line in output.splitlines() if line.startswith("meter")]
+    return [Usage(*map(float, meter[1:])) for meter in sorted(meters, key=lambda meter: int(meter[0]))]
+
+
+def timed(*command: object) -> tuple[float, str]:
+    """The CPU seconds of a whole command, started with no launcher, and what it printed."""
+    before = sum(getrusage(RUSAGE_CHILDREN)[:2])
+    printed = subprocess.check_output(list(map(str, command)), env=ENVIRONMENT, text=True)
+    return sum(getrusage(RUSAGE_CHILDREN)[:2]) - before, printed

@@ -4,24 +4,16 @@ import json
 import os
 import subprocess
 from pathlib import Path
-from resource import RUSAGE_CHILDREN, getrusage
 from statistics import NormalDist
 
 import h5py
 import numpy as np
-from meter import ENVIRONMENT
+from meter import ENVIRONMENT, timed
 from train import KEEP_MEMORY, PAPER, train, write_table
 
 CASES = int(os.environ.get("CASES", 7000))
 OBSERVATIONS, EPOCHS = 4, 4
 LEVELS = np.array([0.025, 0.16, 0.5, 0.84, 0.975])
-
-
-def timed(*command: object) -> tuple[float, str]:
-    """The CPU seconds of a whole command, started with no launcher, and what it printed."""
-    before = sum(getrusage(RUSAGE_CHILDREN)[:2])
-    printed = subprocess.check_output(list(map(str, command)), env=ENVIRONMENT, text=True)
-    return sum(getrusage(RUSAGE_CHILDREN)[:2]) - before, printed
 
 
 def write_observations(table: Path, model: Path) -> list[Path]:

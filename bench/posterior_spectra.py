@@ -5,7 +5,8 @@ Both samplers explore the same model. UltraNest is not charged for the likelihoo
 
 from pathlib import Path
 
-from posterior import CASES, print_agreement, print_speed, timed, ultranest_on_model, write_observations
+from meter import timed
+from posterior import CASES, print_agreement, print_speed, ultranest_on_model, write_observations
 
 DEMO = Path(__file__).parent.parent / "jobs" / "demo.ini"
 

@@ -134,7 +134,7 @@ def extremes(page: Page, ensemble: Ensemble) -> None:
     page.section(
         "4. Realisations of high and low power",
         f"The means of the {EXTREME:.0%} with the most and the least signal at z = "
-        "{ensemble.z[chunk][0]:.1f}. Reionisation's duration is from 75% to 25% neutral. The tail is the "
+        f"{ensemble.z[chunk][0]:.1f}. Reionisation's duration is from 75% to 25% neutral. The tail is the "
         "share of the cells whose initial density is over 2.5 standard deviations.",
     )
     rows = np.flatnonzero(ensemble.done)

@@ -11,6 +11,7 @@ import plot_ranks
 from plotting import COLOURS, column_names, label, open_hdf5, panels, read_table
 from report_page import Page, Row, rows_of
 
+CLASSIC = ["fixed-var", "fixed-cov"]
 LEARNED = ["fixed-var", "fixed-cov", "varying-var", "varying-cov", "mixture", "maf"]
 LEARNING_CURVE = ["mixture", "mixture-50", "mixture-10"]
 CORNERS = {
@@ -19,6 +20,7 @@ CORNERS = {
     "varying": ["posterior.mixture", "posterior.varying-cov", "posterior.varying-var", "posterior.maf"],
 }
 LEVELS = [0.025, 0.16, 0.5, 0.84, 0.975]
+TRAINING, VALIDATION = 1, 2  # in a model's /rows/role
 PRIOR_ROWS = 5000  # enough to draw it
 
 
@@ -35,7 +37,7 @@ def rows_used(model: Path) -> tuple[int, int]:
     """For training, and for validation."""
     with open_hdf5(model, "/rows/role") as file:
         roles = file["rows/role"][:]
-    return int(np.sum(roles == 1)), int(np.sum(roles == 2))
+    return int(np.sum(roles == TRAINING)), int(np.sum(roles == VALIDATION))
 
 
 def parameters_of(database: Path, rows: int) -> dict[str, np.ndarray]:
@@ -51,7 +53,7 @@ def posteriors(page: Page, folder: Path) -> None:
         "need the ensemble, which the count of simulations leaves out.",
     )
     truth = parameters_of(folder / "ensemble.h5", 1)
-    paths = [path for name in LEARNED[:2] if (path := folder / f"classic.{name}.csv").exists()]
+    paths = [path for name in CLASSIC if (path := folder / f"classic.{name}.csv").exists()]
     paths += [folder / f"posterior.{name}.csv" for name in LEARNED]
     names = [path.stem.replace("posterior.", "").replace(".", " ") for path in paths]
     figure, axes = panels(len(truth), 5, (2.2, 2.8), sharey=True)

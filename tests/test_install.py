@@ -44,6 +44,13 @@ def test_a_job_its_plot_and_its_results_in_python(shell, tmp_path):
     assert f"parameter_5 = {mean:.4f}" in printed
 
 
+def test_all_headers_compile_together(shell):
+    shell("""
+        cd $SHARE/../../include
+        printf '#include <%s>\\n' dawn21/*/*.h |
+            cc -fsyntax-only -Werror -x c - $(pkg-config --cflags dawn21)""")
+
+
 def test_a_simulator_of_your_own(shell, tmp_path):
     printed = shell("""
         cc $SHARE/examples/own_simulator.c -o own_simulator $(pkg-config --cflags --libs dawn21)

@@ -6,6 +6,7 @@
 #include "dawn21/inference/classic.h"
 #include "dawn21/inference/observation.h"
 #include "dawn21/inference/posterior_file.h"
+#include "dawn21/store/provenance.h"
 
 #include <math.h>
 
@@ -16,6 +17,18 @@ typedef struct {
     double *observation; /* on the root */
     Posterior posterior; /* on the root */
 } Inference;
+
+/* Rounds teach a model little beyond the posterior of the observation that they were aimed at. */
+static void warn_of_another_aim(const NamedLikelihood *named, const Job *job, const char *observation) {
+    if (!named->model || !model_is_aimed(named->model)) return;
+    Job *asked = job_copy(job);
+    snprintf(asked->infer.observation, sizeof asked->infer.observation, "%s", observation);
+    if (!provenance_agrees(named->file, &asked->settings, "infer.observation", &(Error){0}))
+        warning("%s: learned from rounds aimed at another observation than %s, so its posterior cannot be "
+                "trusted",
+                datafile_path(named->file), observation);
+    free(asked);
+}
 
 static bool prepare(Inference *inference, Error *err) {
     const Invocation *call = inference->call;
@@ -31,6 +44,7 @@ static bool prepare(Inference *inference, Error *err) {
     if (!named_likelihood_open(named, call, err)) return false;
     named->likelihood.observation = inference->observation = NEW(double, named->n_data);
     if (!is_root(call->ranks)) return true;
+    warn_of_another_aim(named, call->job, path);
     warn_of_other_settings(named, &call->job->settings, path);
     return check_observed_bins(named, path, err) &&
            observation_read(path, named->n_data, named->data_names, inference->observation, err);

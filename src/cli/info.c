@@ -118,8 +118,7 @@ static bool inspect_table(const Invocation *call, Error *err) {
 }
 
 static bool run(const Invocation *call, Error *err) {
-    const char *extension = strrchr(call->inputs[0], '.');
-    const bool is_table = extension && (!strcasecmp(extension, ".csv") || !strcasecmp(extension, ".txt"));
+    const bool is_table = has_ending(call->inputs[0], ".csv") || has_ending(call->inputs[0], ".txt");
     const bool ok = !is_root(call->ranks) || (is_table ? inspect_table : inspect_hdf5)(call, err);
     if (ok && call->dry_run) report_cost(call, (Cost){0});
     return ranks_agree(call->ranks, ok, err);

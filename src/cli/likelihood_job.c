@@ -1,7 +1,5 @@
 #include "likelihood_job.h"
 
-#include "same_experiment.h"
-
 #include "dawn21/inference/fiducial.h"
 #include "dawn21/inference/sampler.h"
 #include "dawn21/prior/astro_prior.h"

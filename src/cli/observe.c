@@ -81,10 +81,11 @@ static bool run(const Invocation *call, Error *err) {
 }
 
 const Command observe_command = {
-    "observe",
-    "CONE.h5 -o POWER.csv | CONE.h5 -o CUBE.h5 | DATABASE.h5 -o OTHER.h5",
-    "spectra or images of a lightcone, with noise and the wedge; or a database under another telescope",
-    1,
-    1,
-    OUTPUT_FILE,
-    run};
+    .name = "observe",
+    .usage = "CONE.h5 -o POWER.csv | CONE.h5 -o CUBE.h5 | DATABASE.h5 -o OTHER.h5",
+    .summary =
+        "spectra or images of a lightcone, with noise and the wedge; or a database under another telescope",
+    .min_inputs = 1,
+    .max_inputs = 1,
+    .output = OUTPUT_FILE,
+    .run = run};

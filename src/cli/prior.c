@@ -54,5 +54,8 @@ static bool run(const Invocation *call, Error *err) {
     return ranks_agree(call->ranks, ok, err);
 }
 
-const Command prior_command = {
-    "prior", "-o DRAWS.csv", "draw campaign.samples points from the prior", 0, 0, OUTPUT_FILE, run};
+const Command prior_command = {.name = "prior",
+                               .usage = "-o DRAWS.csv",
+                               .summary = "draw campaign.samples points from the prior",
+                               .output = OUTPUT_FILE,
+                               .run = run};

@@ -5,9 +5,6 @@
 
 #include "likelihood_job.h"
 
-/* The settings that make an experiment. */
-#define EXPERIMENT_KEYS "box. cosmology. physics. telescope. campaign.simulator"
-
 /* Neither is collective. Call them on one rank, so that each warning appears once. */
 bool check_observed_bins(const NamedLikelihood *named, const char *observation, Error *err);
 /* Compares the job's settings, and those that `data` records, if it is a file of dawn21's. */

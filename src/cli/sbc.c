@@ -8,17 +8,17 @@ typedef struct {
     NamedLikelihood named;
     Source *source;
     Examples cases;
-} Study;
+} Calibration;
 
 /* Ranks are uniform only under the prior that the rows were drawn from, so a database's own prior counts. */
-static bool take_prior_of_rows(Study *study, Error *err) {
-    const DataFile *file = source_file(study->source);
+static bool take_prior_of_rows(Calibration *calibration, Error *err) {
+    const DataFile *file = source_file(calibration->source);
     if (!file || !prior_is_saved(file)) return true;
     Prior *own = prior_load(file, err);
     if (!own) return false;
-    prior_free(study->named.prior);
-    study->named.prior = own;
-    const Prior *trained = study->named.model ? model_prior(study->named.model) : own;
+    prior_free(calibration->named.prior);
+    calibration->named.prior = own;
+    const Prior *trained = calibration->named.model ? model_prior(calibration->named.model) : own;
     for (size_t a = 0; a < own->size; a++) {
         const double slack = 0.01 * (trained->high[a] - trained->low[a]);
         if (own->low[a] < trained->low[a] - slack || own->high[a] > trained->high[a] + slack)
@@ -31,55 +31,45 @@ static bool take_prior_of_rows(Study *study, Error *err) {
 }
 
 /* A formula has seen no row, so every one from the prior is a case. */
-static bool read_prior_rows(Study *study, size_t limit, Error *err) {
-    Source *source = study->source;
+static bool read_prior_rows(Calibration *calibration, size_t limit, Error *err) {
+    Source *source = calibration->source;
     const SourceColumns *columns = source_columns(source);
-    if (columns->n_theta != study->named.prior->size || columns->n_data != study->named.n_data)
+    if (columns->n_theta != calibration->named.prior->size || columns->n_data != calibration->named.n_data)
         return FAIL(err, ERROR_INPUT, "%s: does not have the columns of this campaign.simulator",
                     source_path(source));
     size_t n = 0, *rows = NEW(size_t, source_row_count(source));
     for (size_t row = 0; row < source_row_count(source) && n < limit; row++)
         if (source_row_marked(source, row) && source_row_from_prior(source, row)) rows[n++] = row;
-    const bool ok = source_read(source, rows, n, &study->cases, err);
+    const bool ok = source_read(source, rows, n, &calibration->cases, err);
     free(rows);
-    return ok && (study->cases.n > 0 ||
+    return ok && (calibration->cases.n > 0 ||
                   FAIL(err, ERROR_INPUT, "%s: has no finished row that was drawn from the prior",
                        source_path(source)));
 }
 
-static bool read_cases(Study *study, size_t limit, Error *err) {
-    const NamedLikelihood *named = &study->named;
-    return named->model ? model_read_held_out(named->model, study->source, limit, &study->cases, err)
-                        : read_prior_rows(study, limit, err);
+static bool read_cases(Calibration *calibration, int cases, Error *err) {
+    const size_t limit = cases < 0 ? SIZE_MAX : (size_t)cases;
+    const NamedLikelihood *named = &calibration->named;
+    return named->model
+               ? model_read_held_out(named->model, calibration->source, limit, &calibration->cases, err)
+               : read_prior_rows(calibration, limit, err);
 }
 
-static bool prepare(Study *study, const Invocation *call, Error *err) {
-    const int cases = call->job->sbc.cases;
-    if (cases == 0) return FAIL(err, ERROR_INPUT, "sbc.cases is 0, so there is nothing to rank");
-    if (!named_likelihood_open(&study->named, call, err)) return false;
-    if (is_classic(&study->named))
+static bool prepare(Calibration *calibration, const Invocation *call, Error *err) {
+    if (call->job->sbc.cases == 0)
+        return FAIL(err, ERROR_INPUT, "sbc.cases is 0, so there is nothing to rank");
+    if (!named_likelihood_open(&calibration->named, call, err)) return false;
+    if (is_classic(&calibration->named))
         return FAIL(err, ERROR_INPUT,
                     "%s: is a fiducial file, not a model; a classic likelihood is too slow for sbc",
                     call->inputs[0]);
-    if (is_root(call->ranks)) warn_of_other_settings(&study->named, &call->job->settings, call->inputs[1]);
-    study->source = source_open(call->inputs + 1, call->n_inputs - 1, err);
-    return study->source && read_cases(study, cases < 0 ? SIZE_MAX : (size_t)cases, err) &&
-           take_prior_of_rows(study, err);
+    if (is_root(call->ranks))
+        warn_of_other_settings(&calibration->named, &call->job->settings, call->inputs[1]);
+    calibration->source = source_open(call->inputs + 1, call->n_inputs - 1, err);
+    return calibration->source != NULL;
 }
 
-/* Every rank has read the rows for itself, which a running campaign could make differ. */
-static bool check_same_cases(Ranks ranks, const Study *study, Error *err) {
-    uint64_t own = 0;
-    for (size_t i = 0; i < study->cases.n; i++) own = seed_derive(own, "row", study->cases.rows[i]);
-    uint64_t roots = own;
-    ranks_broadcast(ranks, &roots, sizeof roots);
-    return ranks_agree(ranks,
-                       own == roots || FAIL(err, ERROR_FAILED, "%s: changed while it was read; try again",
-                                            source_path(study->source)),
-                       err);
-}
-
-static bool check_plan(const Invocation *call, const Study *study, const Sbc *sbc, Error *err) {
+static bool check_plan(const Invocation *call, const Calibration *calibration, const Sbc *sbc, Error *err) {
     SbcCost cost;
     if (!sbc_plan(sbc, &cost, err) || !sbc_table_may_replace(sbc->config->table, err)) return false;
     const int unlike = sbc_parameter_unlike_prior(sbc);
@@ -87,13 +77,13 @@ static bool check_plan(const Invocation *call, const Study *study, const Sbc *sb
         warning("%s: its values of %s are not draws from the prior, so even a perfect likelihood may fail; "
                 "prior.source and prior.ranges can say where they came from",
                 call->inputs[1], sbc->prior->names[unlike]);
-    if (study->named.model && model_is_aimed(study->named.model))
+    if (calibration->named.model && model_is_aimed(calibration->named.model))
         warning("%s: was trained on rows aimed at one observation. These cases come from the whole prior, so "
                 "the verdicts say little about that observation's posterior",
                 call->inputs[0]);
     if (call->dry_run)
-        report_cost(call,
-                    (Cost){study->named.bytes + cost.bytes_per_rank, cost.disk_bytes, cost.core_seconds});
+        report_cost(
+            call, (Cost){calibration->named.bytes + cost.bytes_per_rank, cost.disk_bytes, cost.core_seconds});
     return true;
 }
 
@@ -107,34 +97,39 @@ static bool report(const Sbc *sbc, Error *err) {
     return ok;
 }
 
-static bool calibrate(const Invocation *call, const Study *study, Error *err) {
+static bool calibrate(const Invocation *call, const Calibration *calibration, Error *err) {
     const Ranks ranks = call->ranks;
-    const NamedLikelihood *named = &study->named;
+    const NamedLikelihood *named = &calibration->named;
     const Sbc sbc = {.config = &call->job->sbc,
                      .prior = named->prior,
                      .likelihood = named->likelihood,
                      .fingerprint = named->fingerprint,
                      .evaluation_seconds = named->evaluation_seconds,
-                     .cases = &study->cases,
+                     .cases = &calibration->cases,
                      .n_data = named->n_data,
                      .seed = call->job->campaign.seed,
                      .path = call->output,
                      .settings = &call->job->settings,
                      .overwrite = call->overwrite,
                      .quiet = call->quiet};
-    if (!ranks_agree(ranks, !is_root(ranks) || check_plan(call, study, &sbc, err), err)) return false;
+    if (!ranks_agree(ranks, !is_root(ranks) || check_plan(call, calibration, &sbc, err), err)) return false;
     return call->dry_run ||
            (sbc_run(ranks, &sbc, err) && ranks_agree(ranks, !is_root(ranks) || report(&sbc, err), err));
 }
 
 static bool run(const Invocation *call, Error *err) {
-    Study study = {0};
-    const bool prepared = prepare(&study, call, err);
+    Calibration calibration = {0};
+    const bool prepared = prepare(&calibration, call, err);
     const bool ok = ranks_agree(call->ranks, prepared, err) && prepared &&
-                    check_same_cases(call->ranks, &study, err) && calibrate(call, &study, err);
-    examples_free(&study.cases);
-    source_close(study.source);
-    named_likelihood_close(&study.named);
+                    source_agree(calibration.source, call->ranks, err) &&
+                    ranks_agree(call->ranks,
+                                read_cases(&calibration, call->job->sbc.cases, err) &&
+                                    take_prior_of_rows(&calibration, err),
+                                err) &&
+                    calibrate(call, &calibration, err);
+    examples_free(&calibration.cases);
+    source_close(calibration.source);
+    named_likelihood_close(&calibration.named);
     return ok;
 }
 

@@ -116,5 +116,8 @@ static bool run(const Invocation *call, Error *err) {
     return ok;
 }
 
-const Command simulate_command = {"simulate",  "-o CONE.h5", "make one lightcone, on all ranks", 0, 0,
-                                  OUTPUT_FILE, run};
+const Command simulate_command = {.name = "simulate",
+                                  .usage = "-o CONE.h5",
+                                  .summary = "make one lightcone, on all ranks",
+                                  .output = OUTPUT_FILE,
+                                  .run = run};

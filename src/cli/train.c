@@ -38,8 +38,7 @@ static bool enter_candidates(const Invocation *call, Contest *contest, Error *er
                             .settings = &call->job->settings,
                             .overwrite = call->overwrite,
                             .quiet = call->quiet};
-    const size_t length = strlen(output),
-                 stem = length > 3 && strcmp(output + length - 3, ".h5") == 0 ? length - 3 : length;
+    const size_t stem = strlen(output) - (has_ending(output, ".h5") ? strlen(".h5") : 0);
     for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++) {
         if (!chosen[kind]) continue;
         Candidate *candidate = &contest->candidates[contest->count++];

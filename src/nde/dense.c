@@ -1,6 +1,7 @@
 #include "dawn21/nde/dense.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/transpose.h"
 
 #include <libxsmm.h>
 #include <math.h>
@@ -116,32 +117,12 @@ void backward_free(Backward *backward) {
     free(backward->by_example);
 }
 
-typedef float Block[VECTOR * VECTOR];
-
-static inline void riffle(const Block from, Block to) {
-    enum { HALF = VECTOR * VECTOR / 2 };
-#pragma omp simd
-    for (int i = 0; i < HALF; i++) {
-        to[2 * i] = from[i];
-        to[2 * i + 1] = from[HALF + i];
-    }
-}
-
-/* A riffle rotates the bits of an element's index by one, so four of them swap its row and its column. */
-static void transpose_block(const float *from, float *to, size_t to_stride) {
-    _Alignas(64) Block a, b;
-    for (int i = 0; i < VECTOR; i++) memcpy(a + i * VECTOR, from + i * TILE, sizeof(float[VECTOR]));
-    riffle(a, b);
-    riffle(b, a);
-    riffle(a, b);
-    riffle(b, a);
-    for (int i = 0; i < VECTOR; i++) memcpy(to + i * to_stride, a + i * VECTOR, sizeof(float[VECTOR]));
-}
+_Static_assert((int)VECTOR == (int)TRANSPOSE_TILE, "inputs are transposed a tile at a time");
 
 void backward_begin(Backward *backward, size_t n, const Lanes *inputs, size_t n_inputs) {
     const size_t stride = whole_vectors(n_inputs);
     for (size_t i = 0; i < n_inputs; i += VECTOR)
         for (size_t l = 0; l < n; l += VECTOR)
-            transpose_block(&inputs[i][l], backward->by_example + l * stride + i, stride);
+            transpose_tile(&inputs[i][l], TILE, backward->by_example + l * stride + i, stride);
     memset(backward->slope, 0, n_inputs * sizeof(Lanes));
 }

@@ -134,6 +134,18 @@ void source_close(Source *source) {
     free(source);
 }
 
+bool source_agree(Source *source, Ranks ranks, Error *err) {
+    size_t rows = source->n_rows;
+    ranks_broadcast(ranks, &rows, sizeof rows);
+    const bool same =
+        rows == source->n_rows ||
+        FAIL(err, ERROR_FAILED, "%s: was extended while it was opened; try again", source_path(source));
+    if (!ranks_agree(ranks, same, err)) return false;
+    if (source->done) ranks_broadcast(ranks, source->done, rows * sizeof *source->done);
+    if (source->from_prior) ranks_broadcast(ranks, source->from_prior, rows);
+    return true;
+}
+
 const char *source_path(const Source *source) {
     return source->file ? datafile_path(source->file) : source->tables[DATA].path;
 }

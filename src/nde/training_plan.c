@@ -119,6 +119,7 @@ bool training_set_plan(TrainingSet *set, Ranks ranks, Source *source, const Trai
     Survey *survey = survey_create(columns->n_theta, columns->n_data, source_row_count(source));
     *set = (TrainingSet){.survey = survey, .share.method = config->method};
     memcpy(survey->columns.names, columns->names, (columns->n_theta + columns->n_data) * sizeof(Name));
+    if (!source_agree(source, ranks, err)) return false;
     size_t count, *training = assign_roles(survey, source, config->fraction, &count);
     Examples sample = {0};
     bool ok = survey_has_enough(survey, source_path(source), err) &&

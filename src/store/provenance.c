@@ -185,7 +185,7 @@ bool provenance_adopt(const DataFile *file, Settings *settings, const char *keys
 
 bool provenance_resume(const char *path, const char *kind, const Settings *settings, const char *keys,
                        bool overwrite, bool *resume, Error *err) {
-    *resume = !overwrite && file_exists(path);
+    *resume = path && !overwrite && file_exists(path);
     if (!*resume) return true;
     DataFile *file = provenance_open(path, kind, err);
     const bool ok = file && provenance_agrees(file, settings, keys, err);

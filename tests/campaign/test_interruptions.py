@@ -2,14 +2,17 @@
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import time
 
+import h5py
 import numpy as np
 import pytest
 from databases import (
     LIGHTCONES,
+    SLCP,
     datasets,
     markers,
     process_file,
@@ -18,7 +21,7 @@ from databases import (
     started,
     wait_until,
 )
-from harness import dawn21
+from harness import ENVIRONMENT, command_line, dawn21, launcher
 
 JOB = LIGHTCONES | {"campaign.samples": 200}
 ENDLESS = JOB | {"campaign.samples": 20000}
@@ -74,3 +77,19 @@ def test_a_database_can_be_read_and_trained_on_while_it_is_filled(tmp_path):
         assert " of 20000 done\n" in dawn21("info", path).stdout
         dawn21("train", path, "-o", tmp_path / "model.h5", settings={"train.max_epochs": 2})
         assert campaign.poll() is None
+
+
+def test_ranks_that_see_different_rows_finished_train_on_the_first_ranks(tmp_path):
+    """As happens when a row is finished between two ranks' openings of the database."""
+    late, early = tmp_path / "late.h5", tmp_path / "early.h5"
+    dawn21("campaign", "-o", late, settings=SLCP)
+    with h5py.File(shutil.copy(late, early), "r+") as file:
+        file["done"][::3] = 0
+    quick = {"train.max_epochs": 2, "train.layers": 2}
+    dawn21("train", early, "-o", tmp_path / "same.h5", settings=quick, ranks=2)
+    first, second = (
+        command_line("train", path, "-o", tmp_path / "mixed.h5", settings=quick) for path in (early, late)
+    )
+    command = [*launcher(2)[:-1], "1", *first, ":", "-n", "1", *second]
+    subprocess.run(command, env=ENVIRONMENT, check=True, timeout=120)
+    np.testing.assert_equal(*(datasets(tmp_path / name)["weights"] for name in ("same.h5", "mixed.h5")))

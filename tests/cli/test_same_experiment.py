@@ -25,7 +25,7 @@ def test_the_same_telescope_passes_quietly(folder):
     assert dawn21(*INFER, cwd=folder).stderr == dawn21(*INFER, settings=JOB, cwd=folder).stderr == ""
 
 
-@pytest.mark.parametrize("key, value, column", [("k_max", 0.63, "k_high"), ("chunk_mpc", 280, "z is")])
+@pytest.mark.parametrize("key, value, column", [("k_max", 0.63, "k_low"), ("chunk_mpc", 280, "z is")])
 def test_other_bins_are_refused(folder, key, value, column):
     observe(folder, {f"telescope.{key}": value})
     assert column in refusal(*INFER, cwd=folder)
@@ -38,3 +38,17 @@ def test_other_noise_and_idle_settings_get_a_warning(folder):
     observe(folder, {"telescope.hours": 700}, "database.h5", "shallow.h5")
     warnings = dawn21("sbc", "model.h5", "shallow.h5", "--dry-run", cwd=folder).stderr
     assert "another experiment" in warnings and "telescope.hours" in warnings
+
+
+def test_a_model_of_rounds_warns_of_another_observation(tmp_path):
+    job = {
+        "campaign.simulator": "two-moons",
+        "campaign.samples": 400,
+        "campaign.rounds": 2,
+        "train.max_epochs": 5,
+    }
+    dawn21("run", "train", "-o", tmp_path, settings=job)
+    (tmp_path / "other.csv").write_text("0.1,0.2\n")
+    for name, warns in ("observation.csv", False), ("other.csv", True):
+        warnings = dawn21("infer", "model.h5", name, "--dry-run", cwd=tmp_path).stderr
+        assert ("aimed at another observation" in warnings) == warns

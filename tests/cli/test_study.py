@@ -27,7 +27,7 @@ def table(folder, name):
 
 def test_the_page_has_seven_sections_and_all_that_it_links(folder):
     page = (folder / "report" / "index.html").read_text()
-    assert re.findall(r"<h2>(\d)", page) == list("1234567")
+    assert re.findall(r"<h2>(\d)", page) == list("1234567") and "{" not in page.partition("</style>")[2]
     linked = set(re.findall(r'(?:src|href)="([^"]+)"', page))
     assert linked | {"index.html"} == {path.name for path in (folder / "report").iterdir()}
 

@@ -1,6 +1,7 @@
-/* source.h: a table of simulations, (theta, data), wherever it is kept. Nothing here is collective. */
+/* source.h: a table of simulations, (theta, data), wherever it is kept. Only source_agree() is collective. */
 #pragma once
 
+#include "dawn21/parallel/ranks.h"
 #include "dawn21/store/datafile.h"
 
 enum { THETA_MAX = 256, DATA_MAX = 10000, SOURCE_ROWS_MAX = 100000000 };
@@ -37,6 +38,9 @@ typedef struct Source Source;
  */
 Source *source_open(const char *const *paths, int n_paths, Error *err);
 void source_close(Source *source);
+/* Each rank opens a source for itself, and a campaign may be filling it. This makes the root's rows
+ * everyone's. */
+bool source_agree(Source *source, Ranks ranks, Error *err);
 
 const char *source_path(const Source *source); /* of the data */
 /* Of the file that holds a column, counted through theta and then the data. */
