@@ -1,5 +1,7 @@
 #include "dawn21/campaign/campaign.h"
 
+#include "kept_cones.h"
+
 #include "dawn21/campaign/database.h"
 #include "dawn21/store/row_store.h"
 
@@ -19,6 +21,7 @@ static bool describe(void *opaque, DataFile *file, Error *err) {
     const Simulator *simulator = context->campaign->simulator;
     const Prior *prior = simulator->prior;
     const Rounds *rounds = context->campaign->rounds;
+    if (context->campaign->overwrite) kept_cones_remove(context->campaign->path); /* now that it is locked */
     return attribute_write_names(file, "/theta", "names", prior->size, (const Name *)prior->names, err) &&
            attribute_write_names(file, "/data", "names", simulator->n_data,
                                  (const Name *)simulator->data_names, err) &&

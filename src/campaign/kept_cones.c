@@ -3,18 +3,23 @@
 #include "dawn21/store/provenance.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#define FOLDER_FORMAT "%s.lightcones"
 
 typedef struct {
     size_t first, last;
-} Range;
+} RowRange;
 
 /* Moves *list past one range. False at its end, or at something that is not a range. */
-static bool next_range(const char **list, Range *range) {
+static bool next_range(const char **list, RowRange *range) {
     *list += strspn(*list, " ,\t");
     if (!isdigit((unsigned char)**list)) return false;
     char *end;
@@ -27,14 +32,14 @@ static bool next_range(const char **list, Range *range) {
 
 bool row_list_count(const char *list, size_t rows, size_t *count, Error *err) {
     *count = 0;
-    for (Range range; next_range(&list, &range);)
+    for (RowRange range; next_range(&list, &range);)
         if (range.first < rows) *count += (range.last < rows ? range.last + 1 : rows) - range.first;
     return !*list ||
            FAIL(err, ERROR_INPUT, "campaign.lightcones: cannot read '%s'; list rows as in: 0-9 500", list);
 }
 
 bool row_list_has(const char *list, size_t row) {
-    for (Range range; next_range(&list, &range);)
+    for (RowRange range; next_range(&list, &range);)
         if (range.first <= row && row <= range.last) return true;
     return false;
 }
@@ -56,7 +61,7 @@ bool kept_cone_begin(KeptCone *cone, const SimulatorConfig *config, ConeShape sh
     if (!trial->extras || !config->database || !row_list_has(config->campaign->lightcones, trial->row))
         return true;
     char path[PATH_MAX];
-    const int length = snprintf(path, sizeof path, "%s.lightcones", config->database);
+    const int length = snprintf(path, sizeof path, FOLDER_FORMAT, config->database);
     if (mkdir(path, 0777) != 0 && errno != EEXIST)
         return FAIL(err, ERROR_FAILED, "%s: %s", path, strerror(errno));
     snprintf(path + length, sizeof path - length, "/row_%zu.h5", trial->row);
@@ -76,4 +81,16 @@ bool kept_cone_end(KeptCone *cone, bool ok, const Geometry *geometry, const Hist
          cone_write_history(cone->file, CONE_NEUTRAL_FRACTION, history->neutral_fraction, geometry->snapshots,
                             err);
     return datafile_commit(cone->file, ok, err);
+}
+
+void kept_cones_remove(const char *database) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, FOLDER_FORMAT, database);
+    DIR *folder = opendir(path);
+    if (!folder) return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (fnmatch("row_+([0-9]).h5", entry->d_name, FNM_EXTMATCH) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path); /* unless the user keeps something else there */
 }

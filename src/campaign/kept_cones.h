@@ -18,3 +18,6 @@ bool kept_cone_begin(KeptCone *cone, const SimulatorConfig *config, ConeShape sh
                      const Trial *trial, Error *err);
 /* Puts the file in place if `ok`, and returns whether all went well. */
 bool kept_cone_end(KeptCone *cone, bool ok, const Geometry *geometry, const History *history, Error *err);
+
+/* Those of a database that is being replaced. */
+void kept_cones_remove(const char *database);

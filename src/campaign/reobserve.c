@@ -71,7 +71,8 @@ static bool describe(void *context, DataFile *file, Error *err) {
         database_write_origin(file, self->origin, input->keys, err) &&
         spectra_describe(self->telescope, file, err) && database_copy_names(input, file, COLUMN_THETA, err) &&
         dataset_copy(input->file, file, "/prior", err) && dataset_copy(input->file, file, "/history", err) &&
-        dataset_copy(input->file, file, "/uv", err);
+        dataset_copy(input->file, file, "/uv", err) &&
+        dataset_copy(input->file, file, "/initial_contrast", err);
     free(names);
     return ok;
 }

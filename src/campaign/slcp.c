@@ -17,7 +17,8 @@ static Factor covariance_factor(const double *theta) {
 }
 
 static bool simulate(Simulator *simulator, Ranks group, const Trial *trial, Error *err) {
-    (void)simulator, (void)err;
+    (void)simulator;
+    (void)err;
     const Factor factor = covariance_factor(trial->theta);
     Rng rng = rng_stream(trial->seeds.noise, "slcp", 0);
     for (int i = 0; is_root(group) && i < DATA; i += 2) {
@@ -41,7 +42,8 @@ static double log_likelihood(const double *theta, const double *data) {
 }
 
 Simulator *slcp_simulator_create(const SimulatorConfig *config, Error *err) {
-    (void)config, (void)err;
+    (void)config;
+    (void)err;
     static const double fiducial[] = {0.7, -2.9, -1, -0.9, 0.6};
     return formula_simulator((Formula){.n_theta = PARAMETERS,
                                        .n_data = DATA,

@@ -15,7 +15,8 @@ static Point ring_centre(const double *theta) {
 }
 
 static bool simulate(Simulator *simulator, Ranks group, const Trial *trial, Error *err) {
-    (void)simulator, (void)err;
+    (void)simulator;
+    (void)err;
     if (!is_root(group)) return true;
     Rng rng = rng_stream(trial->seeds.noise, "two moons", 0);
     const double angle = M_PI * (rng_uniform(&rng) - 0.5), radius = RADIUS + THICKNESS * rng_normal(&rng);
@@ -34,7 +35,8 @@ static double log_likelihood(const double *theta, const double *data) {
 }
 
 Simulator *two_moons_simulator_create(const SimulatorConfig *config, Error *err) {
-    (void)config, (void)err;
+    (void)config;
+    (void)err;
     static const double fiducial[] = {0.3, 0.2};
     return formula_simulator((Formula){.n_theta = 2,
                                        .n_data = 2,

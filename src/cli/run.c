@@ -1,12 +1,8 @@
 /* dawn21 run: the whole job, as the commands of its stages one after another. */
+#include "run_checks.h"
 #include "run_observation.h"
 #include "run_rounds.h"
 #include "run_stages.h"
-#include "simulator_job.h"
-
-#include "dawn21/base/memory.h"
-#include "dawn21/inference/observation.h"
-#include "dawn21/nde/fit.h"
 
 static bool is_sequential(const Invocation *call) {
     return call->job->campaign.rounds > 1;
@@ -20,10 +16,12 @@ static bool campaign_stage(const Invocation *call, const RunFolder *folder, Erro
 
 static bool train_stage(const Invocation *call, const RunFolder *folder, Error *err) {
     const bool ok = !is_root(call->ranks) || run_folder_retire(folder, call->job->campaign.samples, err);
-    return ranks_agree(call->ranks, ok, err) &&
-           (is_sequential(call)
-                ? rounds_train(call, folder, err)
-                : call_command(call, &train_command, folder->database, NULL, folder->model, err));
+    if (!ranks_agree(call->ranks, ok, err)) return false;
+    const bool trained = is_sequential(call)
+                             ? rounds_train(call, folder, err)
+                             : call_command(call, &train_command, folder->database, NULL, folder->model, err);
+    if (trained && call->overwrite && is_root(call->ranks)) run_folder_forget_results(folder);
+    return trained;
 }
 
 static bool infer_stage(const Invocation *call, const RunFolder *folder, Error *err) {
@@ -51,28 +49,21 @@ static bool sbc_stage(const Invocation *call, const RunFolder *folder, Error *er
 static const Stage stages[] = {
     {"campaign", campaign_stage}, {"train", train_stage}, {"infer", infer_stage}, {"sbc", sbc_stage}, {0}};
 
-/* What a later stage would refuse is refused before any simulation is spent. */
-static bool check_ahead(const Invocation *call, Error *err) {
-    Simulator *simulator = job_simulator(call, NULL, err);
-    if (!simulator) return false;
-    const char *observation = call->job->infer.observation;
-    bool chosen[ESTIMATOR_KINDS];
-    double *data = NEW(double, simulator->n_data);
-    const bool ok =
-        rounds_check_job(call->job, err) && fit_choose(&call->job->train, chosen, err) &&
-        (!*observation || !is_root(call->ranks) ||
-         observation_read(observation, simulator->n_data, (const Name *)simulator->data_names, data, err));
-    free(data);
-    simulator_destroy(simulator);
-    return ranks_agree(call->ranks, ok, err);
+static bool rehearse(const Invocation *call, Error *err) {
+    RunFolder folder;
+    if (call->output) run_folder_name(&folder, call->output);
+    if (!campaign_stage(call, call->output ? &folder : NULL, err) ||
+        (call->output && !run_check_results(call, &folder, err)))
+        return false;
+    if (is_root(call->ranks))
+        puts("That is for the simulations. Training and sbc come on top; give each --dry-run once its input "
+             "exists.");
+    return true;
 }
 
 static bool run(const Invocation *call, Error *err) {
-    if (!run_stages_check(call, stages, err) || !check_ahead(call, err)) return false;
-    if (!call->dry_run) return run_stages(call, stages, err);
-    RunFolder folder;
-    if (call->output) run_folder_name(&folder, call->output);
-    return campaign_stage(call, call->output ? &folder : NULL, err);
+    return run_stages_check(call, stages, err) && run_check_job(call, err) &&
+           (call->dry_run ? rehearse(call, err) : run_stages(call, stages, err));
 }
 
 const Command run_command = {

@@ -8,6 +8,7 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define RECORD_KIND "posterior record"
 
@@ -56,13 +57,52 @@ static bool move_matching(const char *from, const char *pattern, const char *to,
     return ok;
 }
 
-bool run_folder_retire(const RunFolder *folder, int rows, Error *err) {
+bool set_aside(const char *folder, const char *companions, const char *name, const char *reason, Error *err) {
+    Path aside, path;
+    int number = 0;
+    do {
+        Name numbered;
+        snprintf(numbered, sizeof numbered, "replaced_%d", ++number);
+        path_join(aside, folder, numbered);
+    } while (access(aside, F_OK) == 0);
+    Lock lock = {.descriptor = -1};
+    const bool ok = lock_beside(&lock, path_join(path, folder, name), err) && make_folder(aside, err) &&
+                    move_matching(folder, companions, aside, err) && move_matching(folder, name, aside, err);
+    lock_release(&lock);
+    if (ok) warning("%s; it is now in %s, with what belongs to it", reason, aside);
+    return ok;
+}
+
+bool set_database_aside(const char *folder, const char *database, const Error *refusal, Error *err) {
+    static const char *const OF_ENSEMBLE = "@(ensemble.h5.lightcones|fiducial.h5|cube.h5|classic.*)";
+    static const char *const OF_DATABASE =
+        "@(database.h5.lightcones|@(model|round_)*.h5?(.checkpoint)|posterior.*|sbc.*|rows_+([0-9]))";
+    const char *name = strrchr(database, '/') + 1;
+    Error reason = *refusal;
+    char *advice = strstr(reason.text, "; choose another output");
+    if (advice) *advice = 0;
+    return set_aside(folder, strcmp(name, "database.h5") == 0 ? OF_DATABASE : OF_ENSEMBLE, name, reason.text,
+                     err);
+}
+
+void run_folder_forget_results(const RunFolder *folder) {
+    remove(folder->posterior);
+    remove(folder->record);
+    remove(folder->sbc);
+}
+
+int run_folder_outgrown(const RunFolder *folder, int rows) {
     Error ignored; /* what is wrong with the model is for train to say */
     int32_t rows_then = rows;
     DataFile *model = provenance_open(folder->model, "model", &ignored);
     if (model) attribute_read(model, "/", "campaign.samples", VALUE_INT32, &rows_then, &ignored);
     datafile_close(model);
-    if (rows_then >= rows) return true;
+    return rows_then < rows ? rows_then : 0;
+}
+
+bool run_folder_retire(const RunFolder *folder, int rows, Error *err) {
+    const int rows_then = run_folder_outgrown(folder, rows);
+    if (rows_then == 0) return true;
     Name name;
     Path archive;
     snprintf(name, sizeof name, "rows_%d", rows_then);

@@ -22,7 +22,17 @@ void run_folder_round_model(const RunFolder *folder, size_t rounds, Path model);
 /* Makes the folder if need be, and keeps a second run out of it. */
 bool run_folder_enter(const RunFolder *folder, Lock *lock, Error *err);
 
-/* If the model learned from a database of N < `rows` rows, moves it and its results into rows_N/. */
+/* Moves the file `name`, and those that the fnmatch() pattern `companions` matches, into the folder's first
+ * free replaced_N/. It warns, with the reason. */
+bool set_aside(const char *folder, const char *companions, const char *name, const char *reason, Error *err);
+/* Likewise the folder's database or a study's ensemble, given by its path, and all that was made from it. */
+bool set_database_aside(const char *folder, const char *database, const Error *refusal, Error *err);
+/* Removes the posterior and the SBC ranks, once their model has been replaced. */
+void run_folder_forget_results(const RunFolder *folder);
+
+/* N, if the model learned from a database of N < `rows` rows, and otherwise 0. */
+int run_folder_outgrown(const RunFolder *folder, int rows);
+/* If so, moves it and its results into rows_N/. */
 bool run_folder_retire(const RunFolder *folder, int rows, Error *err);
 
 /* *current says whether the posterior is that of these settings and of the folder's model. Fails if it is

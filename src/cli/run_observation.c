@@ -42,8 +42,17 @@ static bool write_mock(const Invocation *call, const RunFolder *folder, bool fro
     return ranks_agree(call->ranks, ok, err);
 }
 
+/* On the root. Beside the posterior of another observation, a mock's truth would mislead. */
+static bool set_mock_aside(const Invocation *call, const RunFolder *folder, Error *err) {
+    const bool stale = call->keeps_in && file_exists(folder->mock) && file_exists(folder->truth) &&
+                       !same_file(folder->mock, call->job->infer.observation);
+    return !stale || set_aside(folder->path, "truth.csv", "observation.csv",
+                               "infer.observation takes the place of the mock", err);
+}
+
 bool run_observation_make(const Invocation *call, const RunFolder *folder, Error *err) {
-    return *call->job->infer.observation || write_mock(call, folder, false, err);
+    if (!*call->job->infer.observation) return write_mock(call, folder, false, err);
+    return ranks_agree(call->ranks, !is_root(call->ranks) || set_mock_aside(call, folder, err), err);
 }
 
 bool run_observation_draw(const Invocation *call, const RunFolder *folder, Error *err) {

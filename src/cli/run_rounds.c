@@ -60,7 +60,7 @@ static bool begin_round(const Invocation *call, const RunFolder *folder, Rounds 
     return true;
 }
 
-/* Leaves campaign->overwrite set only if the database cannot be resumed, so that no other fault costs it. */
+/* Under --overwrite, a database that cannot be resumed makes way, and the rounds begin again. */
 static bool resume(const Invocation *call, Campaign *campaign, Rounds *rounds, Error *err) {
     CampaignPlan plan;
     const bool resumable =
@@ -71,25 +71,22 @@ static bool resume(const Invocation *call, Campaign *campaign, Rounds *rounds, E
     if (resumable || !call->overwrite) return resumable;
     rounds_free(rounds);
     *rounds = rounds_first(campaign->config, rounds->n_theta);
-    campaign->overwrite = true;
-    return true;
-}
-
-static bool simulate_round(const Invocation *call, const Scheduler *scheduler, Campaign *campaign,
-                           Error *err) {
-    const bool ok = job_campaign_run(call, scheduler, campaign, err);
-    campaign->overwrite = false;
-    return ok;
+    campaign->overwrite = call->dry_run;
+    const Error refusal = *err;
+    return call->dry_run || ranks_agree(call->ranks,
+                                        !is_root(call->ranks) ||
+                                            set_database_aside(call->keeps_in, campaign->path, &refusal, err),
+                                        err);
 }
 
 static bool simulate_all(const Invocation *call, const RunFolder *folder, const Scheduler *scheduler,
-                         Campaign *campaign, Rounds *rounds, Error *err) {
+                         const Campaign *campaign, Rounds *rounds, Error *err) {
     const size_t total = campaign->config->rounds;
-    bool ok = simulate_round(call, scheduler, campaign, err) &&
+    bool ok = job_campaign_run(call, scheduler, campaign, err) &&
               (rounds->count == total || run_observation_make(call, folder, err));
     while (ok && rounds->count < total)
         ok = stop_check(call->ranks, err) && begin_round(call, folder, rounds, err) &&
-             simulate_round(call, scheduler, campaign, err);
+             job_campaign_run(call, scheduler, campaign, err);
     return ok;
 }
 
@@ -116,7 +113,8 @@ bool rounds_simulate(const Invocation *call, const RunFolder *folder, Error *err
 }
 
 static bool train(void *context, size_t task, void *nothing, Error *err) {
-    (void)task, (void)nothing;
+    (void)task;
+    (void)nothing;
     const Errand *errand = context;
     const RunFolder *folder = errand->folder;
     Invocation call = alone(errand->call);

@@ -30,10 +30,12 @@ bool run_stages_check(const Invocation *call, const Stage *stages, Error *err) {
 bool run_stages(const Invocation *call, const Stage *stages, Error *err) {
     RunFolder folder;
     run_folder_name(&folder, call->output);
+    Invocation inner = *call;
+    inner.keeps_in = call->overwrite ? call->output : NULL;
     Lock lock = {.descriptor = -1};
     bool ok = ranks_agree(call->ranks, !is_root(call->ranks) || run_folder_enter(&folder, &lock, err), err);
     for (size_t i = 0; ok && i < count_wanted(call, stages); i++)
-        ok = run_stage(&stages[i], call, &folder, err);
+        ok = run_stage(&stages[i], &inner, &folder, err);
     lock_release(&lock);
     return ok;
 }

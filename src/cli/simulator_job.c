@@ -1,5 +1,7 @@
 #include "simulator_job.h"
 
+#include "run_folder.h"
+
 #include "dawn21/parallel/node.h"
 #include "dawn21/signal/simulation.h"
 
@@ -43,7 +45,7 @@ Campaign job_campaign(const Invocation *call, Simulator *simulator, const char *
                       .config = &call->job->campaign,
                       .settings = &call->job->settings,
                       .simulator = simulator,
-                      .overwrite = call->overwrite,
+                      .overwrite = call->overwrite && !call->keeps_in,
                       .quiet = call->quiet};
 }
 
@@ -61,8 +63,17 @@ static bool plan_ahead(const Invocation *call, const Campaign *campaign, Error *
                 needed, call->ranks.size);
 }
 
+/* On the root. */
+static bool make_way(const Invocation *call, const Campaign *campaign, Error *err) {
+    CampaignPlan plan;
+    Error refusal;
+    return !call->keeps_in || campaign_plan(campaign, &plan, &refusal) ||
+           set_database_aside(call->keeps_in, campaign->path, &refusal, err);
+}
+
 bool job_campaign_run(const Invocation *call, const Scheduler *scheduler, const Campaign *campaign,
                       Error *err) {
-    return ranks_agree(call->ranks, !is_root(call->ranks) || plan_ahead(call, campaign, err), err) &&
-           (call->dry_run || campaign_run(scheduler, campaign, err));
+    const bool ok =
+        !is_root(call->ranks) || (make_way(call, campaign, err) && plan_ahead(call, campaign, err));
+    return ranks_agree(call->ranks, ok, err) && (call->dry_run || campaign_run(scheduler, campaign, err));
 }

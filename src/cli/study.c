@@ -1,5 +1,6 @@
 /* dawn21 study: every result behind the figures of Prelogovic & Mesinger (2023), as other commands in turn.
  * scripts/report.py draws them. */
+#include "run_checks.h"
 #include "run_stages.h"
 #include "simulator_job.h"
 
@@ -38,7 +39,7 @@ static Invocation begin(const Invocation *call) {
 
 static bool finish(Invocation *inner, const Command *command, const char *input, const char *second_input,
                    const char *output, Error *err) {
-    if (is_root(inner->ranks) && output) printf("\n== %s\n", output), fflush(stdout);
+    if (is_root(inner->ranks) && output && !inner->dry_run) printf("\n== %s\n", output), fflush(stdout);
     const bool ok = call_command(inner, command, input, second_input, output, err);
     free(inner->job);
     return ok;
@@ -163,9 +164,22 @@ static bool estimate(const Invocation *call, Error *err) {
     return finish(&inner, &campaign_command, NULL, NULL, NULL, err);
 }
 
+/* For a dry run: whether the simulations and the models in the folder can be resumed. */
+static bool check_folder(const Invocation *call, Error *err) {
+    if (!call->output) return true;
+    RunFolder folder;
+    run_folder_name(&folder, call->output);
+    Invocation check = *call;
+    check.hides_cost = true;
+    bool has_models = run_resumes_model(call, &folder) && file_exists(fiducial_file(&folder).text);
+    ranks_broadcast(call->ranks, &has_models, sizeof has_models);
+    return fill_ensemble(&check, &folder, err) && fill_database(&check, &folder, err) &&
+           (!has_models || train_all(&check, &folder, err));
+}
+
 static bool run(const Invocation *call, Error *err) {
-    return run_stages_check(call, stages, err) && check_job(call->job, err) &&
-           (call->dry_run ? estimate(call, err) : run_stages(call, stages, err));
+    return run_stages_check(call, stages, err) && check_job(call->job, err) && run_check_rows(call, err) &&
+           (call->dry_run ? check_folder(call, err) && estimate(call, err) : run_stages(call, stages, err));
 }
 
 const Command study_command = {

@@ -90,6 +90,8 @@ def test_another_aim_is_refused_by_name_until_overwrite(folder, tmp_path):
     dawn21("run", "-o", folder, "--overwrite", settings=JOB | {"infer.samples": 10})
     assert (folder / "database.h5").read_bytes() == before
     dawn21("run", "campaign", "-o", folder, "--overwrite", settings=JOB | {"infer.observation": other})
+    assert (folder / "replaced_1" / "database.h5").read_bytes() == before
+    assert not (folder / "truth.csv").exists()
     assert np.median(datasets(folder / "database.h5")["data"][600:], axis=0) == pytest.approx(
         [-0.5, 0.4], abs=0.1
     )
@@ -123,5 +125,6 @@ def test_lightcones_run_in_rounds_and_can_be_observed_again(tmp_path):
     dawn21("observe", tmp_path / "database.h5", "-o", tmp_path / "again.h5")
     rows, again = datasets(tmp_path / "database.h5"), datasets(tmp_path / "again.h5")
     assert again["from_prior"].tolist() == [1] * 32 + [0] * 32
+    assert np.array_equal(again["initial_contrast"], rows["initial_contrast"])
     assert np.array_equal(again["data"], rows["data"])
     assert np.array_equal(rows["theta"][32:], rows["rounds/theta"])

@@ -64,6 +64,65 @@ def test_a_changed_setting_is_named_and_overwrite_keeps_what_it_can(folder, key,
     assert rewritten(folder, "--overwrite", changes={key: value}) == stale
 
 
+def test_overwrite_moves_simulations_aside_with_their_results(finished, folder):
+    for number, samples in (1, 100), (2, 50):
+        done = dawn21(
+            "run", "campaign", "-o", folder, "--overwrite", settings=JOB | {"campaign.samples": samples}
+        )
+        assert "campaign.samples" in done.stderr and f"replaced_{number}" in done.stderr
+    for name in RESULTS:
+        assert (folder / "replaced_1" / name).read_bytes() == (finished / name).read_bytes()
+    assert [len(datasets(home / "database.h5")["done"]) for home in (folder / "replaced_2", folder)] == [
+        100,
+        50,
+    ]
+    assert not (folder / "model.h5").exists()
+
+
+def test_overwrite_leaves_nothing_that_belongs_to_what_it_replaced(folder, tmp_path):
+    job = JOB | {"train.width": 8}
+    dawn21("run", "train", "-o", folder, "--overwrite", settings=job)
+    assert not (folder / "posterior.csv").exists() and not (folder / "sbc.h5").exists()
+    own = shutil.copy(folder / "observation.csv", tmp_path / "own.csv")
+    dawn21("run", "infer", "-o", folder, "--overwrite", settings=job | {"infer.observation": own})
+    assert not (folder / "truth.csv").exists() and not (folder / "observation.csv").exists()
+
+
+def test_kept_lightcones_go_where_their_database_goes(tmp_path):
+    job = LIGHTCONES | {"campaign.samples": 1, "campaign.lightcones": 0}
+    dawn21("run", "campaign", "-o", tmp_path, settings=job)
+    dawn21("run", "campaign", "-o", tmp_path, "--overwrite", settings=JOB)
+    aside = tmp_path / "replaced_1"
+    assert list(tmp_path.glob("**/row_0.h5")) == [aside / "database.h5.lightcones" / "row_0.h5"]
+    dawn21("campaign", "-o", aside / "database.h5", "--overwrite", settings=JOB)
+    assert not list(tmp_path.glob("**/row_0.h5"))
+
+
+@pytest.mark.parametrize(
+    "key, value",
+    [
+        ("train.fiducial", "none.h5"),
+        ("sbc.table", "none/x.csv"),
+        ("campaign.samples", 10),
+        ("campaign.theta", "fixed"),
+    ],
+)
+def test_what_a_later_stage_would_refuse_costs_no_simulation(tmp_path, key, value):
+    job = JOB | {"train.estimator": "fixed-cov", key: value}
+    assert key in refusal("run", "-o", "study", settings=job, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_dry_run_refuses_what_the_folder_cannot_resume(folder, tmp_path):
+    for key in "train.width", "infer.samples", "sbc.live_points":
+        assert key in refusal("run", "-o", folder, "--dry-run", settings=JOB | {key: 77})
+    for changes in {}, {"campaign.samples": 1200, "train.width": 77}:
+        assert (
+            dawn21("run", "-o", folder, "--dry-run", settings=JOB | changes).stdout.count("peak memory:") == 1
+        )
+    dawn21("run", "-o", "./new/", "--dry-run", settings=JOB | {"sbc.table": "new/table.csv"}, cwd=tmp_path)
+
+
 def test_more_samples_give_new_results_and_keep_the_old(finished, folder):
     assert rewritten(folder, changes={"campaign.samples": 1200}) == RESULTS
     for name in RESULTS[1:]:

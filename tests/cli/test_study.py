@@ -62,6 +62,9 @@ def test_another_run_simulates_and_trains_nothing(folder):
     dawn21("study", "-o", folder, settings=STUDY)
     assert [path.stat().st_mtime_ns for path in dear] == before
     assert "telescope.hours" in refusal("study", "-o", folder, settings=STUDY | {"telescope.hours": 5})
+    for key in "telescope.hours", "train.batch", "campaign.samples":
+        assert key in refusal("study", "-o", folder, "--dry-run", settings=STUDY | {key: 5})
+    assert dawn21("study", "-o", folder, "--dry-run", settings=STUDY).stdout.count("peak memory:") == 1
 
 
 def test_what_is_no_study_is_refused(tmp_path):

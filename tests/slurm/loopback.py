@@ -135,7 +135,7 @@ def test_a_study_goes_on_after_a_warning_and_ends_with_its_report(cluster, tmp_p
 
 def test_a_real_error_stops_the_chain(cluster, tmp_path):
     folder = tmp_path / "study"
-    submit(cluster, folder, settings=QUICK | {"campaign.samples": 2})  # too few to train on
+    submit(cluster, folder, settings=QUICK | {"train.learning_rate": 1000})  # training diverges
     finish(cluster)
     assert log(folder, "train").count("train starts") == 1 and "the chain stops" in log(folder, "train")
     assert not log(folder, "sbc")
