@@ -1,4 +1,4 @@
-/* A simulator of your own, on dawn21's campaign: the sky-averaged absorption trough, as a Gaussian in frequency.
+/* A simulator of your own, on dawn21's campaign: the sky-averaged absorption trough, as a Gaussian.
  *
  *     cc own_simulator.c -o own_simulator $(pkg-config --cflags --libs dawn21)
  *     mpirun -n 3 ./own_simulator troughs.h5
@@ -48,7 +48,8 @@ int main(int argc, char **argv) {
     config.samples = 5000;
     Settings settings = {0};
     settings_add_section(&settings, "campaign", campaign_options(), &config);
-    const Campaign campaign = {.path = argv[1], .config = &config, .settings = &settings, .simulator = &simulator};
+    const Campaign campaign = {
+        .path = argv[1], .config = &config, .settings = &settings, .simulator = &simulator};
 
     stop_install_handlers();
     const Ranks ranks = ranks_start();
