@@ -45,6 +45,7 @@ int main(int argc, char **argv) {
                            .simulate = simulate};
 
     CampaignConfig config = campaign_options_default();
+    config.simulator = SIMULATOR_OWN;
     config.samples = 5000;
     Settings settings = {0};
     settings_add_section(&settings, "campaign", campaign_options(), &config);

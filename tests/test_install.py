@@ -57,6 +57,7 @@ def test_a_simulator_of_your_own(shell, tmp_path):
         mpirun --oversubscribe -n 3 ./own_simulator troughs.h5
         dawn21 train troughs.h5 -o model.h5 --set train.estimator=varying-var --set train.layers=2""")
     with h5py.File(tmp_path / "troughs.h5") as file:
+        assert file.attrs["campaign.simulator"] == "own"
         (depth, centre, width), data = file["theta"][:].T[:, :, None], file["data"][:]
     noise = data + depth * np.exp(-0.5 * ((50 + 4 * np.arange(16) - centre) / width) ** 2)
     assert noise.std() == pytest.approx(20, rel=0.02)
