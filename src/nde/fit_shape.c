@@ -50,7 +50,7 @@ EstimatorShape fit_shape(const Fit *fit) {
                             .activation = config->activation,
                             .components = is_mixture ? config->components : 1,
                             .transforms = is_flow ? config->flow_transforms : 1,
-                            .sparse = config->sparsity > 0};
+                            .sparse = sparsity_in_use(config) > 0};
     assign_columns(&shape, survey, config->method);
     if (is_flow) shape.knots = flow_knots(config);
     if (is_mixture || fit->kind == ESTIMATOR_VARYING_COV) {

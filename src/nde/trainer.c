@@ -92,7 +92,7 @@ static void descend(Trainer *t) {
     const double age = t->course.steps - t->course.warming_from;
     const double rate = t->course.learning_rate * fmin(1, age / WARMING_STEPS);
     const double penalty = t->config->weight_penalty / t->share->training.n_all,
-                 sparsity = t->config->sparsity / t->share->training.n_all;
+                 sparsity = sparsity_in_use(t->config) / t->share->training.n_all;
     const double rows =
         (double)t->share->training.n_all / t->share->tallest_pile; /* of a batch, on average */
     adam_step(&adam, (AdamStep){age, rate, penalty, clipping(t) / rows, sparsity}, t->gradient, t->weights);

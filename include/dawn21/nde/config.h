@@ -33,7 +33,8 @@ typedef enum { METHOD_LIKELIHOOD, METHOD_POSTERIOR, METHOD_RATIO } Method;
     X(real, learning_rate, "0.003", 1e-8, 1e3, "", "Adam's, at the start")                                   \
     X(real, weight_penalty, "50", 0, 1e6, "", "the inverse variance of a Gaussian prior on each weight")     \
     X(real, sparsity, "0", 0, 100, "",                                                                       \
-      "of a further prior that draws needless weights to zero; at 1 it is flat in their logarithm")          \
+      "of a further prior that draws a likelihood's needless weights to zero; at 1 it is flat in their "     \
+      "logarithm")                                                                                           \
     X(real, averaging, "0.1", 0, 1, "",                                                                      \
       "the latest share of the steps over which weights are averaged; 0 is none")                            \
     X(integer, patience, "0", 0, 1e6, "epochs",                                                              \
@@ -46,3 +47,8 @@ typedef struct {
     TRAIN_OPTIONS(OPTION_FIELD)
 } TrainConfig;
 OPTION_TABLE(train_options, TrainConfig, TRAIN_OPTIONS)
+
+/* Only likelihoods get the sparse prior: on SLCP it keeps a ratio from learning at all. */
+static inline double sparsity_in_use(const TrainConfig *config) {
+    return config->method == METHOD_LIKELIHOOD ? config->sparsity : 0;
+}
