@@ -133,6 +133,15 @@ def test_a_study_goes_on_after_a_warning_and_ends_with_its_report(cluster, tmp_p
     assert "7. Calibration" in (folder / "report" / "index.html").read_text()
 
 
+def test_rounds_give_the_rows_that_they_give_without_slurm(cluster, tmp_path):
+    settings = QUICK | {"campaign.rounds": 2, "sbc.cases": 0}
+    submit(cluster, tmp_path / "study", settings=settings)
+    finish(cluster)
+    assert "the chain is done" in log(tmp_path / "study", "sbc")
+    dawn21("run", "campaign", "--job", JOB, "-o", tmp_path / "local", settings=settings)
+    np.testing.assert_equal(*(datasets(tmp_path / name / "database.h5") for name in ("study", "local")))
+
+
 def test_a_real_error_stops_the_chain(cluster, tmp_path):
     folder = tmp_path / "study"
     submit(cluster, folder, settings=QUICK | {"train.learning_rate": 1000})  # training diverges
