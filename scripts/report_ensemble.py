@@ -83,8 +83,8 @@ def spectra(page: Page, ensemble: Ensemble) -> None:
             axis.fill_between(ensemble.z[bins], low[bins], high[bins], color=colour, alpha=0.25, linewidth=0)
             axis.plot(ensemble.z[bins], power[row, bins], ".", color=colour, label=f"{seed} seed")
             title = f"$k$ = {edge:.2f} to {ensemble.k_high[bins][0]:.2f} / Mpc"
-            axis.set(yscale="log", xlabel="redshift", title=title)
-    axes[0].set_ylabel(r"$\Delta^2$ [mK$^2$]")
+            axis.set(xlabel="redshift", title=title)
+    axes[0].set(yscale="log", ylabel=r"$\Delta^2$ [mK$^2$]")
     axes[0].legend()
     page.figure("spectra", figure)
     page.numbers("spectra", rows_of(columns))
@@ -95,7 +95,8 @@ def correlations(page: Page, ensemble: Ensemble) -> None:
         "3. Correlations between the bins",
         "Each block is a chunk of the lightcone, with k rising within it. The table gives the rms of the "
         "correlations off the diagonal, and the mean correlation between the chunks nearest to z = 5.9 and "
-        f"6.7. Chance alone gives each correlation a scatter of {ensemble.done.sum() ** -0.5:.3f}.",
+        f"6.7. Chance alone gives a scatter of {ensemble.done.sum() ** -0.5:.3f}. "
+        "A bin that never varies counts as uncorrelated.",
     )
     figure, axes = panels(len(STAGES), 4, (2.9, 2.6), sharey=True)
     chunks, starts, sizes = np.unique(ensemble.z, return_index=True, return_counts=True)
@@ -105,6 +106,7 @@ def correlations(page: Page, ensemble: Ensemble) -> None:
         for side in axis.xaxis, axis.yaxis:
             side.set_ticks((starts + (sizes - 1) / 2)[::2], [f"{z:.1f}" for z in chunks[::2]])
         axis.set(title=STAGES[stage], xlabel="redshift")
+        axis.tick_params("x", rotation=90)
         late = np.outer(ensemble.z < 10, ensemble.z < 10)
         apart = ~np.eye(len(matrix), dtype=bool)
         summary.append(
