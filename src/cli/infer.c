@@ -3,8 +3,8 @@
 #include "simulator_job.h"
 
 #include "dawn21/base/memory.h"
+#include "dawn21/base/output.h"
 #include "dawn21/inference/classic.h"
-#include "dawn21/inference/observation.h"
 #include "dawn21/inference/posterior_file.h"
 #include "dawn21/store/provenance.h"
 
@@ -46,8 +46,7 @@ static bool prepare(Inference *inference, Error *err) {
     if (!is_root(call->ranks)) return true;
     warn_of_another_aim(named, call->job, path);
     warn_of_other_settings(named, &call->job->settings, path);
-    return check_observed_bins(named, path, err) &&
-           observation_read(path, named->n_data, named->data_names, inference->observation, err);
+    return read_matching_observation(named, path, inference->observation, err);
 }
 
 static SamplerPlan plan_of(const Job *job) {

@@ -37,9 +37,11 @@ static bool agrees(const NamedLikelihood *named, const Table *table, Property pr
     return ok;
 }
 
-bool check_observed_bins(const NamedLikelihood *named, const char *observation, Error *err) {
+bool read_matching_observation(const NamedLikelihood *named, const char *observation, double *values,
+                               Error *err) {
     Table table;
-    if (!knows_experiment(named) || datafile_is_hdf5(observation)) return true;
+    if (!knows_experiment(named) || datafile_is_hdf5(observation))
+        return observation_read(observation, named->n_data, named->data_names, values, err);
     if (!observation_table(observation, &table, err)) return false;
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(PLACES); i++)
@@ -50,6 +52,7 @@ bool check_observed_bins(const NamedLikelihood *named, const char *observation, 
     if (ok && !agrees(named, &table, NOISE, &difference))
         warning("%s is from a telescope unlike that in training, so its posterior cannot be trusted: %s",
                 observation, difference.text);
+    ok = ok && observation_from_table(&table, named->n_data, named->data_names, values, err);
     table_free(&table);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "likelihood_job.h"
 
 /* Neither is collective. Call them on one rank, so that each warning appears once. */
-bool check_observed_bins(const NamedLikelihood *named, const char *observation, Error *err);
+bool read_matching_observation(const NamedLikelihood *named, const char *observation, double *values,
+                               Error *err);
 /* Compares the job's settings, and those that `data` records, if it is a file of dawn21's. */
 void warn_of_other_settings(const NamedLikelihood *named, const Settings *settings, const char *data);

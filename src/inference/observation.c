@@ -147,12 +147,17 @@ static bool list_entries(const Table *table, Entries *file, Error *err) {
     return true;
 }
 
+bool observation_from_table(const Table *table, size_t n, const Name *names, double *values, Error *err) {
+    Entries file = {.path = table->path};
+    const bool ok = list_entries(table, &file, err) && arrange(file, n, names, values, err);
+    free(file.entries);
+    return ok;
+}
+
 static bool read_text(const char *path, size_t n, const Name *names, double *values, Error *err) {
     Table table;
     if (!observation_table(path, &table, err)) return false;
-    Entries file = {.path = path};
-    const bool ok = list_entries(&table, &file, err) && arrange(file, n, names, values, err);
-    free(file.entries);
+    const bool ok = observation_from_table(&table, n, names, values, err);
     table_free(&table);
     return ok;
 }

@@ -25,6 +25,15 @@ def test_the_same_telescope_passes_quietly(folder):
     assert dawn21(*INFER, cwd=folder).stderr == dawn21(*INFER, settings=JOB, cwd=folder).stderr == ""
 
 
+def test_an_observation_may_come_through_a_pipe(folder):
+    observe(folder, {})
+    table = (folder / "power.csv").read_text()
+    assert (
+        "peak memory"
+        in dawn21("infer", "model.h5", "/dev/stdin", "--dry-run", input=table, cwd=folder).stdout
+    )
+
+
 @pytest.mark.parametrize("key, value, column", [("k_max", 0.63, "k_low"), ("chunk_mpc", 280, "z is")])
 def test_other_bins_are_refused(folder, key, value, column):
     observe(folder, {f"telescope.{key}": value})

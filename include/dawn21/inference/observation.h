@@ -12,5 +12,7 @@
  * position. Values to spare are passed over if all the names are found. Not collective, and it may warn. */
 bool observation_read(const char *path, size_t n, const Name *names, double *values, Error *err);
 
-/* A text file as it stands. Rows that `observe` wrote are labelled with the names of their bins. */
+/* The two steps of reading a text file, for a caller that looks at the rest of the table too. Rows that
+ * `observe` wrote are labelled with the names of their bins. */
 bool observation_table(const char *path, Table *table, Error *err);
+bool observation_from_table(const Table *table, size_t n, const Name *names, double *values, Error *err);
