@@ -54,8 +54,7 @@ static Trial draw_row(const Campaign *campaign, RowBlock *block, size_t i) {
     const double *aimed = rounds_theta(campaign->rounds, row);
     const bool from_prior = !aimed && config->theta == THETA_PRIOR;
     if (from_prior) {
-        Rng rng = rng_stream(config->seed, "prior", row);
-        prior_draw(simulator->prior, &rng, theta);
+        row_draw(simulator->prior, config->seed, row, theta);
     } else {
         memcpy(theta, aimed ? aimed : simulator->fiducial, simulator->prior->size * sizeof *theta);
     }

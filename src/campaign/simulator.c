@@ -6,6 +6,11 @@ Seeds row_seeds(uint64_t campaign_seed, size_t row) {
     return (Seeds){seed_derive(campaign_seed, "cosmic", row), seed_derive(campaign_seed, "noise", row)};
 }
 
+void row_draw(const Prior *prior, uint64_t campaign_seed, size_t row, double *theta) {
+    Rng rng = rng_stream(campaign_seed, "prior", row);
+    prior_draw(prior, &rng, theta);
+}
+
 static Simulator *own_simulator_create(const SimulatorConfig *config, Error *err) {
     (void)config;
     error_set(err, ERROR_INPUT,

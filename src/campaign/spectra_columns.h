@@ -8,10 +8,6 @@
 #define SPECTRUM_UNIT "mK^2"
 #define MODES_COLUMN "/modes"
 
-static inline ConeShape cone_shape(const SignalConfig *signal, const Geometry *geometry) {
-    return (ConeShape){geometry->cells, signal->box.length, geometry->slices, geometry->slice_redshift};
-}
-
 /* These take the first `kinds` of SpectrumKind, which starts with the two that lie outside the wedge. */
 void spectra_add_columns(RowLayout *layout, const Telescope *telescope, int kinds);
 /* Copies the last observation into a row's entries for those columns. Returns how many there are. */

@@ -1,5 +1,7 @@
 #include "likelihood_job.h"
 
+#include "simulator_job.h"
+
 #include "dawn21/inference/fiducial.h"
 #include "dawn21/inference/sampler.h"
 #include "dawn21/prior/astro_prior.h"
@@ -46,9 +48,7 @@ static bool open_model(NamedLikelihood *named, const char *path, const Job *job,
 }
 
 static bool open_simulator(NamedLikelihood *named, const Job *job, Error *err) {
-    const SimulatorConfig config = {&job->campaign, &job->signal,   &job->astro, &job->telescope,
-                                    &job->prior,    &job->settings, NULL};
-    Simulator *simulator = named->simulator = simulator_create(&config, err);
+    Simulator *simulator = named->simulator = job_simulator_alone(job, NULL, err);
     if (!simulator) return false;
     named->prior = prior_copy(simulator->prior);
     named->n_data = simulator->n_data;

@@ -28,8 +28,7 @@ static bool write_draws(const Invocation *call, const Prior *prior, Error *err) 
     double *theta = NEW(double, prior->size);
     bool ok = true;
     for (int row = 0; ok && row < call->job->campaign.samples; row++) {
-        Rng rng = rng_stream(call->job->campaign.seed, "prior", row);
-        prior_draw(prior, &rng, theta);
+        row_draw(prior, call->job->campaign.seed, row, theta);
         table_write_row(file.stream, theta, prior->size, ',');
         if (stop_requested()) ok = stopped(err);
     }

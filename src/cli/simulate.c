@@ -99,7 +99,7 @@ static bool run(const Invocation *call, Error *err) {
 
     const SignalConfig *config = &call->job->signal;
     Geometry geometry = geometry_create(config);
-    const ConeShape shape = {geometry.cells, config->box.length, geometry.slices, geometry.slice_redshift};
+    const ConeShape shape = cone_shape(config, &geometry);
     bool ok = true;
     if (call->dry_run) {
         const SimulationCost cost = simulation_cost(config, call->ranks.size);

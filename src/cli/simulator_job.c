@@ -5,8 +5,7 @@
 #include "dawn21/parallel/node.h"
 #include "dawn21/signal/simulation.h"
 
-Simulator *job_simulator(const Invocation *call, const char *database, Error *err) {
-    const Job *job = call->job;
+Simulator *job_simulator_alone(const Job *job, const char *database, Error *err) {
     const SimulatorConfig config = {.campaign = &job->campaign,
                                     .signal = &job->signal,
                                     .astro = &job->astro,
@@ -14,7 +13,11 @@ Simulator *job_simulator(const Invocation *call, const char *database, Error *er
                                     .prior = &job->prior,
                                     .settings = &job->settings,
                                     .database = database};
-    Simulator *simulator = simulator_create(&config, err);
+    return simulator_create(&config, err);
+}
+
+Simulator *job_simulator(const Invocation *call, const char *database, Error *err) {
+    Simulator *simulator = job_simulator_alone(call->job, database, err);
     if (ranks_agree(call->ranks, simulator != NULL, err)) return simulator;
     simulator_destroy(simulator);
     return NULL;

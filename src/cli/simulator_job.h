@@ -7,6 +7,8 @@
 
 /* Collective. `database` is where a campaign writes, or NULL. The job must outlive the simulator. */
 Simulator *job_simulator(const Invocation *call, const char *database, Error *err);
+/* The same on this rank alone. */
+Simulator *job_simulator_alone(const Job *job, const char *database, Error *err);
 /* Collective. Whether the nodes have the memory for a lightcone on every group of ranks. */
 bool job_fits(const Invocation *call, Error *err);
 /* Collective. With groups of campaign.ranks_per_simulation. Warns if that leaves ranks idle. */

@@ -20,6 +20,8 @@ typedef struct {
 
 /* Those of a database's row. `observe` gives a lightcone the noise of row 0. */
 Seeds row_seeds(uint64_t campaign_seed, size_t row);
+/* The parameters of a row that is drawn from the prior. */
+void row_draw(const Prior *prior, uint64_t campaign_seed, size_t row, double *theta);
 
 typedef struct {
     const double *theta; /* [prior->size] */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dawn21/signal/config.h"
+#include "dawn21/store/cone_shape.h"
 
 typedef struct {
     int cells;   /* along each side of a slice */
@@ -15,3 +16,8 @@ typedef struct {
 
 Geometry geometry_create(const SignalConfig *config);
 void geometry_destroy(Geometry *geometry);
+
+/* It borrows the geometry's redshifts. */
+static inline ConeShape cone_shape(const SignalConfig *signal, const Geometry *geometry) {
+    return (ConeShape){geometry->cells, signal->box.length, geometry->slices, geometry->slice_redshift};
+}
