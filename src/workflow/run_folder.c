@@ -20,9 +20,10 @@ static const struct {
     RunFiles group;
     const char *pattern;
 } RUN_FILES[] = {
-    {FILES_OF_MODEL, "@(posterior?(.%).@(csv|settings.h5)|sbc?(.%).@(h5|csv)|model.%?(-+([0-9])).h5)"},
-    {FILES_OF_MODEL, "@(prediction.h5|posterior.weighted.csv)"},
-    {FILES_OF_DATABASE, "@(database.h5?(.lightcones)|rows_+([0-9]))"},
+    {FILES_OF_MODEL,
+     "@(posterior?(.%).@(csv|settings.h5)|sbc?(.%?(-+([0-9])|-fine)).@(h5|csv)|model.%?(-+([0-9])).h5)"},
+    {FILES_OF_MODEL, "@(prediction.h5|posterior.weighted.csv|test_losses.csv)"},
+    {FILES_OF_DATABASE, "@(database.h5?(.lightcones)|fine.h5|rows_+([0-9]))"},
     {FILES_OF_DATABASE, "@(model|round_+([0-9]))?(.%?(-+([0-9]))).h5?(.checkpoint)"},
     {FILES_OF_ENSEMBLE,
      "@(ensemble.h5?(.lightcones)|fiducial.h5|cube.h5|classic.%.@(csv?(.runs.h5)|settings.h5))"},
@@ -112,8 +113,10 @@ bool set_aside(const char *folder, RunFiles companions, const char *name, const 
 
 bool set_database_aside(const char *folder, const char *database, Error reason, Error *err) {
     const char *name = path_name(database);
-    return set_aside(folder, strcmp(name, "database.h5") == 0 ? FILES_OF_DATABASE : FILES_OF_ENSEMBLE, name,
-                     reason.text, err);
+    const RunFiles companions = strcmp(name, "database.h5") == 0   ? FILES_OF_DATABASE
+                                : strcmp(name, "ensemble.h5") == 0 ? FILES_OF_ENSEMBLE
+                                                                   : 0;
+    return set_aside(folder, companions, name, reason.text, err);
 }
 
 void run_folder_forget_results(const RunFolder *folder) {

@@ -36,7 +36,7 @@ bool run_folder_enter(const RunFolder *folder, Lock *lock, Error *err);
 /* Moves the file `name`, and its `companions`, into the folder's first
  * free replaced_N/. It warns, with the reason. */
 bool set_aside(const char *folder, RunFiles companions, const char *name, const char *reason, Error *err);
-/* Likewise the folder's database or a study's ensemble, given by its path, and all that was made from it. */
+/* Likewise one of the folder's databases, given by its path, and all that was made from it. */
 bool set_database_aside(const char *folder, const char *database, Error reason, Error *err);
 /* Removes the posterior and the SBC results of model.h5. */
 void run_folder_forget_results(const RunFolder *folder);

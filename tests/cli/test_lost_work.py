@@ -144,7 +144,7 @@ def test_a_table_that_cannot_be_written_is_refused_at_once(folder, words, table)
     "changes, cause",
     [
         ({"study.realisations": 4}, "study.realisations"),
-        ({"campaign.samples": 100}, "10% of the rows"),
+        ({"campaign.samples": 100}, "10% of the simulations"),
         ({"train.flow_layers": 16, "train.width": 2048, "train.layers": 1}, "weights"),
     ],
 )

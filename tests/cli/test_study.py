@@ -6,10 +6,14 @@ import shutil
 import subprocess
 import sys
 
+import databases
+import h5py
 import numpy as np
 import pytest
-from databases import STUDY, datasets
+from databases import datasets
 from harness import ENVIRONMENT, PROGRAM, ROOT, dawn21, refusal
+
+STUDY = databases.STUDY | {"study.fine_mocks": 3}
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +54,52 @@ def test_its_numbers_are_those_of_the_results(folder):
     assert sum(int(row["l_x"]) for row in table(folder, "ranks.maf")) == STUDY["sbc.cases"]
 
 
+def test_fewer_simulations_means_fewer_to_validate_on_too(folder):
+    def counts(name):
+        return np.bincount(datasets(folder / f"model.{name}.h5")["rows/role"], minlength=4)[
+            1:4
+        ]  # 0 is unfinished
+
+    training, validation, test = counts("mixture")
+    assert (training, validation, test) == (456, 112, 56)
+    assert list(counts("mixture-50")) == [training // 2, validation // 2, test]
+    rows = [datasets(folder / f"sbc.{name}.h5")["row"] for name in ("mixture", "mixture-10")]
+    np.testing.assert_array_equal(*rows)
+
+
+def test_the_test_losses_are_minus_the_log_likelihood(folder):
+    """The fixed likelihoods differ from a Gaussian of the fiducial covariance only in their mean."""
+    losses = np.genfromtxt(folder / "test_losses.csv", delimiter=",", names=True, deletechars="")
+    assert len(losses) == 56 and losses.dtype.names[-2:] == ("mixture-50", "mixture-10")
+    np.testing.assert_array_equal(losses["row"][:12], datasets(folder / "sbc.maf.h5")["row"])
+    covariance = datasets(folder / "fiducial.h5")["covariance"]
+    at_the_mean = np.linalg.slogdet(2 * np.pi * covariance)[1] / 2
+    assert 0 < losses["fixed-cov"].min() - at_the_mean < len(covariance)
+
+
+def test_the_fine_mocks_have_the_same_bins_on_half_the_cell(folder):
+    coarse, fine = (datasets(folder / name) for name in ("database.h5", "fine.h5"))
+    with h5py.File(folder / "fine.h5") as file:
+        assert file.attrs["box.cells"] == 2 * STUDY["box.cells"]
+    np.testing.assert_allclose(fine["bins/z"], coarse["bins/z"], rtol=2e-3)
+    np.testing.assert_allclose(fine["bins/noise"], coarse["bins/noise"], rtol=0.02)
+    np.testing.assert_array_equal(datasets(folder / "sbc.mixture-fine.h5")["theta"], fine["theta"])
+    assert not set(fine["cosmic_seed"]) & set(coarse["cosmic_seed"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"study.percents": "50 half"}, "study.percents: 'half' is not a whole number"),
+        ({"study.percents": "50, 50"}, "twice"),
+        ({"telescope.k_max": 3}, "study.fine_mocks: cells half as wide fill"),
+    ],
+)
+def test_a_study_that_could_not_end_is_refused_at_once(tmp_path, settings, cause):
+    assert cause in refusal("study", "-o", tmp_path / "out", settings=STUDY | settings)
+    assert not any(tmp_path.iterdir())
+
+
 def test_the_mock_shares_no_seed_with_the_database(folder):
     seeds = [set(datasets(folder / name)["cosmic_seed"]) for name in ("ensemble.h5", "database.h5")]
     assert not seeds[0] & seeds[1]
@@ -78,7 +128,7 @@ def test_new_models_leave_no_result_of_the_old(folder, tmp_path):
         return [path.name for kind in ("posterior", "sbc") for path in copy.glob(f"{kind}.*")]
 
     dawn21("run", "train", "-o", copy, "--overwrite", settings=STUDY | {"train.width": 4})
-    assert len(results()) == 1 + 4 * 6  # that replaced only model.h5
+    assert len(results()) == 1 + 4 * 6 + 2 * 3  # that replaced only model.h5
     dawn21("study", "train", "-o", copy, "--overwrite", settings=STUDY | {"train.width": 8})
     assert results() == ["posterior.notes.txt"] and (copy / "classic.fixed-cov.csv").exists()
     broken = STUDY | {"train.learning_rate": 1000, "train.max_epochs": 1}

@@ -40,6 +40,8 @@ typedef enum { REDUCTION_NONE, REDUCTION_AUTO, REDUCTION_LINEAR, REDUCTION_PRINC
       "parameter; linear does so with any data; principal keeps four principal components for each, and is " \
       "the default for cylindrical spectra")                                                                 \
     X(real, fraction, "1", 1e-6, 1, "", "of the training rows to use, for learning curves")                  \
+    X(real, validation_fraction, "1", 1e-6, 1, "",                                                           \
+      "of the validation set to use, to count what training needs")                                          \
     X(integer, batch, "100", 1, 1e6, "rows", "the batch of all ranks together")                              \
     X(real, learning_rate, "0.003", 1e-8, 1e3, "", "Adam's, at the start")                                   \
     X(real, weight_penalty, "50", 0, 1e6, "", "the inverse variance of a Gaussian prior on each weight")     \

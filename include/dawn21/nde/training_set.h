@@ -12,8 +12,8 @@ typedef struct {            /* all that the shape and the cost of a fit need to 
     bool sequential; /* some rows were drawn from a proposal, and not from the prior */
 } TableSize;
 
-/* Of a table that is yet to be drawn from the prior, under this train.fraction. */
-TableSize table_size_expected(size_t n_theta, size_t n_data, size_t rows, double fraction);
+/* Of a table that is yet to be drawn from the prior, under train.fraction and train.validation_fraction. */
+TableSize table_size_expected(size_t n_theta, size_t n_data, size_t rows, const TrainConfig *config);
 
 typedef struct TrainingSet TrainingSet;
 

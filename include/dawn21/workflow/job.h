@@ -48,7 +48,11 @@ OPTION_TABLE(forecast_options, ForecastConfig, FORECAST_OPTIONS)
 
 #define STUDY_OPTIONS(X)                                                                                     \
     X(integer, realisations, "1000", 2, 1e6, "", "of the fiducial model")                                    \
-    X(flag, classic, "yes", 0, 0, "", "sample the two classic likelihoods, which call the simulator")
+    X(flag, classic, "yes", 0, 0, "", "sample the two classic likelihoods, which call the simulator")        \
+    X(text, percents, "50 10", 0, 0, "list",                                                                 \
+      "the mixture is also trained on each of these percentages of the simulations")                         \
+    X(integer, fine_mocks, "0", 0, 1e6, "",                                                                  \
+      "mock observations from cells half as wide, whose SBC tests the grid")
 typedef struct {
     STUDY_OPTIONS(OPTION_FIELD)
 } StudyConfig;

@@ -93,14 +93,14 @@ TableSize table_stats_size(const TableStats *stats) {
                        .sequential = stats->n_proposed > 0};
 }
 
-TableSize table_size_expected(size_t n_theta, size_t n_data, size_t rows, double fraction) {
+TableSize table_size_expected(size_t n_theta, size_t n_data, size_t rows, const TrainConfig *config) {
     size_t count[ROLES] = {0};
     for (size_t row = 0; row < rows; row++) count[role_of_row(row)]++;
     return (TableSize){.n_theta = n_theta,
                        .n_data = n_data,
                        .rows = rows,
-                       .training = ceil(fraction * count[ROLE_TRAINING]),
-                       .validation = count[ROLE_VALIDATION],
+                       .training = ceil(config->fraction * count[ROLE_TRAINING]),
+                       .validation = ceil(config->validation_fraction * count[ROLE_VALIDATION]),
                        .test = count[ROLE_TEST]};
 }
 
@@ -147,6 +147,8 @@ bool table_stats_has_enough(const TableStats *stats, const char *path, Error *er
                 "at least "
                 "%d and %d are needed",
                 path, stats->n_rows - table_stats_count(stats, ROLE_UNFINISHED),
-                table_stats_count(stats, ROLE_SPARE) ? ", with this train.fraction," : "", training,
-                validation, TRAINING_ROWS_MIN, VALIDATION_ROWS_MIN);
+                table_stats_count(stats, ROLE_SPARE)
+                    ? ", with this train.fraction and train.validation_fraction,"
+                    : "",
+                training, validation, TRAINING_ROWS_MIN, VALIDATION_ROWS_MIN);
 }

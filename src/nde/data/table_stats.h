@@ -11,7 +11,7 @@ typedef enum { /* as stored in /rows/role */
                ROLE_TRAINING,
                ROLE_VALIDATION,
                ROLE_TEST,
-               ROLE_SPARE, /* a training row that train.fraction leaves out */
+               ROLE_SPARE, /* one that train.fraction or train.validation_fraction leaves out */
                ROLE_DAMAGED,
                ROLE_NOT_FINITE,
                ROLE_WILD,

@@ -12,19 +12,23 @@
 enum { SAMPLE_ROWS = 2048, SAMPLE_RUN = 16 };
 
 /* Returns the training rows, and their number. */
-static size_t *assign_roles(TableStats *stats, const SimulationTable *simulations, double fraction,
+static size_t *assign_roles(TableStats *stats, const SimulationTable *simulations, const TrainConfig *config,
                             size_t *count) {
-    size_t *training = NEW(stats->n_rows, size_t), offered = 0;
-    *count = 0;
+    size_t *training = NEW(stats->n_rows, size_t), offered[ROLES] = {0}, taken[ROLES] = {0};
+    const double fraction[ROLES] = {
+        [ROLE_TRAINING] = config->fraction, [ROLE_VALIDATION] = config->validation_fraction};
     for (size_t row = 0; row < stats->n_rows; row++) {
         Role role = simulation_table_row_marked(simulations, row) ? role_of_row(row) : ROLE_UNFINISHED;
         const bool sequential = role != ROLE_UNFINISHED && !simulation_table_row_from_prior(simulations, row);
         stats->n_proposed += sequential;
         if (sequential && role == ROLE_TEST) role = ROLE_TRAINING; /* as sbc cannot use it */
-        if (role == ROLE_TRAINING && (double)*count >= fraction * ++offered) role = ROLE_SPARE;
-        if (role == ROLE_TRAINING) training[(*count)++] = row;
+        const bool is_used = role == ROLE_TRAINING || role == ROLE_VALIDATION;
+        if (is_used && (double)taken[role] >= fraction[role] * ++offered[role]) role = ROLE_SPARE;
+        if (role == ROLE_TRAINING) training[taken[role]] = row;
+        taken[role]++;
         stats->roles[row] = role;
     }
+    *count = taken[ROLE_TRAINING];
     return training;
 }
 
@@ -134,7 +138,7 @@ bool training_set_plan(TrainingSet *set, Ranks ranks, SimulationTable *simulatio
     if (!ranks_agree(
             ranks, set->accepts_failed_rows || !is_root(ranks) || refuse_failed_rows(simulations, err), err))
         return false;
-    size_t count, *training = assign_roles(stats, simulations, config->fraction, &count);
+    size_t count, *training = assign_roles(stats, simulations, config, &count);
     Examples sample = {0};
     bool ok = table_stats_has_enough(stats, simulation_table_path(simulations), err) &&
               ranks_agree(ranks, load_prior(stats, simulations, err), err);

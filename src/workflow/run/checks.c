@@ -28,13 +28,15 @@ bool run_check_rows(const Work *work, const Run *run, Error *err) {
         return FAIL(err, ERROR_INPUT,
                     "campaign.theta is fixed, so no model can learn from the rows; use dawn21 campaign for "
                     "an ensemble");
-    const TableSize size = table_size_expected(0, 0, job->campaign.samples, job->train.fraction);
+    const TableSize size = table_size_expected(0, 0, job->campaign.samples, &job->train);
+    const bool is_cut = job->train.fraction < 1 || job->train.validation_fraction < 1;
     return (size.training >= TRAINING_ROWS_MIN && size.validation >= VALIDATION_ROWS_MIN) ||
            FAIL(err, ERROR_INPUT,
                 "campaign.samples = %d%s gives %zu rows for training and %zu for validation, and at least %d "
                 "and %d are needed",
-                job->campaign.samples, job->train.fraction < 1 ? ", with this train.fraction," : "",
-                size.training, size.validation, TRAINING_ROWS_MIN, VALIDATION_ROWS_MIN);
+                job->campaign.samples,
+                is_cut ? ", with this train.fraction and train.validation_fraction," : "", size.training,
+                size.validation, TRAINING_ROWS_MIN, VALIDATION_ROWS_MIN);
 }
 
 static bool check_fiducial(const Job *job, size_t n_data, Error *err) {
@@ -106,8 +108,8 @@ static bool check_models(const Work *work, const Run *run, const Simulator *simu
     bool chosen[ESTIMATOR_KINDS];
     if (!fit_choose(&job->train, chosen, err)) return false;
     if (run_ends_at(run, "campaign")) return true;
-    const TableSize size = table_size_expected(simulator->prior->size, simulator->n_data,
-                                               job->campaign.samples, job->train.fraction);
+    const TableSize size =
+        table_size_expected(simulator->prior->size, simulator->n_data, job->campaign.samples, &job->train);
     for (EstimatorKind kind = 0; kind < ESTIMATOR_KINDS; kind++)
         if (chosen[kind] && !estimator_check(fit_shape(&job->train, kind, size), err)) return false;
     return sampler_accepts(simulator->prior, err) && check_ranges(job, simulator, err);

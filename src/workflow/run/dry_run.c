@@ -81,8 +81,8 @@ static bool estimate_on_root(const Work *work, const Run *run, Kept kept, Error 
     Simulator *simulator = job_simulator_alone(work, NULL, err);
     if (!simulator) return false;
 
-    TableSize size = table_size_expected(simulator->prior->size, simulator->n_data, job->campaign.samples,
-                                         job->train.fraction);
+    TableSize size =
+        table_size_expected(simulator->prior->size, simulator->n_data, job->campaign.samples, &job->train);
     size.sequential = job->campaign.rounds > 1;
     size.test /= job->campaign.rounds; /* only rows from the prior are held out */
     FitEstimate fit = fit_estimate(&job->train, size, size.sequential ? 1 : work->ranks.size);

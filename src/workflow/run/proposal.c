@@ -75,7 +75,7 @@ Cost proposal_cost(const Job *job, const Simulator *simulator, size_t round) {
     Job *proposing = job_copy(job);
     apply_proposal_settings(proposing, &(Error){0});
     TableSize size = table_size_expected(simulator->prior->size, simulator->n_data,
-                                         round_end(&job->campaign, round - 1), proposing->train.fraction);
+                                         round_end(&job->campaign, round - 1), &proposing->train);
     size.sequential = round > 1;
     const Cost cost = fit_estimate(&proposing->train, size, 1).cost;
     free(proposing);

@@ -47,6 +47,7 @@ bool mock_record_write(const RunFolder *folder, const Job *job, Error *err) {
 static bool table_has_origin(const char *folder, const char *name) {
     Path path, origin;
     if (strcmp(name, "posterior.weighted.csv") == 0) name = "posterior.csv"; /* they share a record */
+    if (strcmp(name, "sbc.mixture-fine.csv") == 0) name = "sbc.mixture.csv"; /* they share a model */
     const char *ending = strchr(name, '.');
     if (strncmp(name, "posterior.", 10) == 0 || strncmp(name, "sbc.", 4) == 0)
         snprintf(origin, sizeof origin, "model%.*sh5", (int)(strlen(ending) - strlen("csv")), ending);
@@ -79,7 +80,7 @@ static bool check_file(const Work *work, const RunFolder *folder, const char *na
                                           path);
     /* The campaign looks at its own file first of all, and sbc at its table. */
     const bool has_own_check = strcmp(name, "database.h5") == 0 || strcmp(name, "ensemble.h5") == 0 ||
-                               same_file(path, work->job->sbc.table);
+                               strcmp(name, "fine.h5") == 0 || same_file(path, work->job->sbc.table);
     if (has_own_check || !is_users_own(folder->path, name)) return true;
     error_set(err, ERROR_INPUT, "%s: has the name of a result, but is damaged or was not written by this run",
               path);
