@@ -12,4 +12,5 @@ from plotting import plots, run
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calibration", metavar="sbc", type=Path, help="from dawn21 sbc")
+    parser.add_argument("--label", default="", help="the likelihood's name, for the title")
     run(parser, plots.ranks)

@@ -19,8 +19,7 @@ __all__ = ["drawing", "inputs", "labels", "plots", "run", "style"]
 @contextmanager
 def drawing(program: str) -> Iterator[None]:
     """Sets the style. Bad input gets one message and exit status 2."""
-    # Journals refuse the Type 3 fonts that matplotlib would put in a PDF file.
-    matplotlib.rcParams.update({"font.size": 9, "axes.titlesize": 9, "pdf.fonttype": 42})
+    matplotlib.rcParams.update({"font.size": style.LETTERING, "axes.titlesize": "medium"})
     try:
         yield
     except (Error, OSError) as error:
@@ -38,7 +37,7 @@ def run(parser: argparse.ArgumentParser, plot: Callable[..., Figure]) -> None:
         required=True,
         help=".png, .pdf or .svg; may repeat",
     )
-    parser.add_argument("--dpi", type=int, default=130)
+    parser.add_argument("--dpi", type=int, default=200)
     arguments = vars(parser.parse_args())
     pictures, dpi = arguments.pop("pictures"), arguments.pop("dpi")
     with drawing(parser.prog):

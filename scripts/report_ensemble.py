@@ -13,6 +13,9 @@ STAGES = {
     "observed": "with noise, outside the wedge",
 }
 EXTREME = 0.1  # the share of the realisations that count as high in power, and as low
+FAINT = 1e-3  # mK^2; a chunk with less signal, as after reionisation, counts as having none
+TAIL = 2.5  # standard deviations of the initial density
+PAPERS_CHUNKS = 5.9, 6.7  # the redshifts of the two that it finds anti-correlated
 
 
 class Ensemble:
@@ -26,11 +29,14 @@ class Ensemble:
             self.histogram, self.contrast = file["initial_histogram"][:], file["initial_contrast"][:]
         with inputs.open_datasets(folder / "fiducial.h5", "/spectra") as file:
             self.model_row, self.data_row = file.attrs["model_row"], file.attrs["data_row"]
+            self.model_chi_square = file["signal_chi_square"][self.model_row]
+            self.data_chi_square = file["chi_square"][self.data_row]
             self.correlations = {stage: file["spectra"][stage]["correlation"][:] for stage in STAGES}
 
-    def chunk_near(self, z: float) -> np.ndarray:
-        """Which bins belong to it."""
-        return self.z == self.z[np.abs(self.z - z).argmin()]
+    def chunks_near(self, z: float) -> list[float]:
+        """The redshifts of all the chunks: first those that hold signal, and among them the nearest to z."""
+        signal = np.median(self.spectra["signal_nowedge"][self.done], axis=0)
+        return sorted(np.unique(self.z), key=lambda at: (signal[self.z == at].mean() < FAINT, abs(at - z)))
 
 
 def pipeline(page: Page, folder: Path) -> None:
@@ -40,18 +46,19 @@ def pipeline(page: Page, folder: Path) -> None:
     )
     with inputs.open_datasets(folder / "cube.h5", "/lightcone/observed") as file:
         cube = file["lightcone"]
-        rms = {  # of each slice, a plane at a time
+        scatter = {  # of each slice, a plane at a time
             f"rms_{stage}_mk": np.sqrt(np.mean([np.mean(plane**2, 0, "f8") for plane in cube[stage]], 0))
             for stage in ("signal", "noisy", "observed")
         }
-        page.numbers("pipeline", rows_of({"z": cube["redshift"][:], **rms}))
+        page.numbers("pipeline", rows_of({"z": cube["redshift"][:], **scatter}))
 
 
 def spectra(page: Page, ensemble: Ensemble) -> None:
     page.section(
         "2. The fiducial spectra",
         f"The mean and the central 68% of {ensemble.done.sum():,} realisations, outside the wedge. The model "
-        "seed's signal is the closest to the mean. The data seed gives the mock observation.",
+        "seed's signal is the closest to the mean, and the data seed gives the mock observation. The table "
+        "has their distances from the mean. A triangle marks a signal too faint for the axis.",
     )
     columns = {
         "bin": np.array(ensemble.names),
@@ -60,10 +67,10 @@ def spectra(page: Page, ensemble: Ensemble) -> None:
         "k_high": ensemble.k_high,
     }
     edges = np.unique(ensemble.k)
-    figure, axes = style.panels(len(edges), 4, (2.8, 3), sharex=True, sharey=True)
-    for stage, seed, row, colour in (
-        ("signal_wedge", "model", ensemble.model_row, style.COLOURS[0]),
-        ("observed", "data", ensemble.data_row, style.COLOURS[1]),
+    figure, axes = style.panels(len(edges), 4, 1.9, sharex=True, sharey=True)
+    for stage, label, seed, row, colour in (
+        ("signal_wedge", "signal", "model", ensemble.model_row, style.COLOURS[0]),
+        ("observed", "signal and noise", "data", ensemble.data_row, style.COLOURS[1]),
     ):
         power = ensemble.spectra[stage]
         mean, (low, high) = (
@@ -77,46 +84,69 @@ def spectra(page: Page, ensemble: Ensemble) -> None:
             f"{seed}_seed": power[row],
         }
         for axis, edge in zip(axes, edges, strict=True):
-            bins = (ensemble.k == edge) & (np.minimum(low, power[row]) > 0)  # the axis is logarithmic
-            axis.plot(ensemble.z[bins], mean[bins], color=colour, label=STAGES[stage])
-            axis.fill_between(ensemble.z[bins], low[bins], high[bins], color=colour, alpha=0.25, linewidth=0)
-            axis.plot(ensemble.z[bins], power[row, bins], ".", color=colour, label=f"{seed} seed")
-            title = style.k_title(edge, ensemble.k_high[ensemble.k == edge][0])
-            axis.set(xlabel="redshift", title=title)
-    axes[0].set(yscale="log", ylabel=r"$\Delta^2$ [mK$^2$]")
-    axes[0].legend(frameon=False)
+            bins = ensemble.k == edge
+            z, band = ensemble.z[bins], np.maximum([low[bins], high[bins]], FAINT)
+            style.draw_above_floor(
+                axis, z, mean[bins], FAINT, color=colour, marker="", linewidth=0.8, label=label
+            )
+            axis.fill_between(z, *band, where=mean[bins] >= FAINT, color=colour, alpha=0.3, linewidth=0)
+            style.draw_above_floor(
+                axis, z, power[row, bins], FAINT, color=colour, ls="", label=f"{seed} seed"
+            )
+            axis.set(xlabel="redshift", title=style.k_title(edge, ensemble.k_high[bins][0]))
+    for axis in axes[::4]:
+        axis.set(yscale="log", ylabel=style.POWER_LABEL)
+    style.add_legend(axes[0])
     page.figure("spectra", figure)
     page.numbers("spectra", rows_of(columns))
+    page.table(
+        "seeds",
+        [
+            {"seed": seed, "row": row, "chi_square": chi_square, "bins": len(ensemble.z)}
+            for seed, row, chi_square in (
+                ("model", ensemble.model_row, ensemble.model_chi_square),
+                ("data", ensemble.data_row, ensemble.data_chi_square),
+            )
+        ],
+    )
+
+
+def rms(values: np.ndarray) -> float:
+    return np.sqrt(np.mean(values**2)) if values.size else np.nan
 
 
 def correlations(page: Page, ensemble: Ensemble) -> None:
     page.section(
         "3. Correlations between the bins",
         "Each block is a chunk of the lightcone, with k rising within it. The table gives the rms of the "
-        "correlations off the diagonal, and the mean correlation between the chunks nearest to z = 5.9 and "
-        f"6.7. Chance alone gives a scatter of {ensemble.done.sum() ** -0.5:.3f}. "
+        "correlations off the diagonal, and that which chance alone would give. Then comes the mean "
+        "correlation between two chunks: of those that hold signal, the nearest to z = 5.9 and 6.7. "
         "A bin that never varies counts as uncorrelated.",
     )
-    figure, axes = style.panels(len(STAGES), 4, (2.9, 3.1), sharey=True)
+    figure, axes = style.panels(len(STAGES), 4, 1.6, sharey=True)
     chunks, starts, sizes = np.unique(ensemble.z, return_index=True, return_counts=True)
+    pair = ensemble.chunks_near(np.mean(PAPERS_CHUNKS))[:2]
+    late, apart = np.outer(ensemble.z < 10, ensemble.z < 10), ~np.eye(len(ensemble.z), dtype=bool)
     summary: list[Row] = []
     for axis, (stage, matrix) in zip(axes, ensemble.correlations.items(), strict=True):
-        image = axis.imshow(matrix, origin="lower", cmap="RdBu_r", vmin=-1, vmax=1)
+        image = axis.imshow(matrix, "RdBu_r", origin="lower", vmin=-1, vmax=1, interpolation="nearest")
         for side in axis.xaxis, axis.yaxis:
             side.set_ticks((starts + (sizes - 1) / 2)[::2], [f"{z:.1f}" for z in chunks[::2]])
-        axis.set(title=STAGES[stage], xlabel="redshift")
+        axis.set(title=STAGES[stage].replace(", ", ",\n"), xlabel="redshift")
         axis.tick_params("x", rotation=90)
-        late = np.outer(ensemble.z < 10, ensemble.z < 10)
-        apart = ~np.eye(len(matrix), dtype=bool)
         summary.append(
             {
                 "stage": STAGES[stage],
-                "rms below z = 10": np.sqrt(np.mean(matrix[apart & late] ** 2)),
-                "rms elsewhere": np.sqrt(np.mean(matrix[apart & ~late] ** 2)),
-                "z = 5.9 with 6.7": matrix[np.ix_(ensemble.chunk_near(5.9), ensemble.chunk_near(6.7))].mean(),
+                "rms_below_z_10": rms(matrix[apart & late]),
+                "rms_elsewhere": rms(matrix[apart & ~late]),
+                "rms_by_chance": (ensemble.done.sum() - 1) ** -0.5,
+                "z_first": min(pair),
+                "z_second": max(pair),
+                "mean_between_them": matrix[np.ix_(ensemble.z == min(pair), ensemble.z == max(pair))].mean(),
             }
         )
-    figure.colorbar(image, ax=axes, shrink=0.7, pad=0.01, label="correlation")
+    axes[0].set_ylabel("redshift")
+    figure.colorbar(image, axes[-1].inset_axes((1.05, 0, 0.06, 1)), label="correlation", ticks=[-1, 0, 1])
     page.figure("correlations", figure)
     page.table("correlations", summary)
     for stage, matrix in ensemble.correlations.items():
@@ -130,56 +160,64 @@ def crossing(ensemble: Ensemble, neutral: float) -> np.ndarray:
     )
 
 
-def extremes(page: Page, ensemble: Ensemble) -> None:
-    chunk, signal = ensemble.chunk_near(6.7), ensemble.spectra["signal_nowedge"]
-    page.section(
-        "4. Realisations of high and low power",
-        f"The means of the {EXTREME:.0%} with the most and the least signal at z = "
-        f"{ensemble.z[chunk][0]:.1f}. The tail is the share of the cells whose initial density is over 2.5 "
-        "standard deviations.",
-    )
-    rows = np.flatnonzero(ensemble.done)
-    rows = rows[np.argsort(signal[rows][:, chunk].mean(axis=1))]
-    count = max(2, round(EXTREME * len(rows)))
-    groups = {"all": rows, "high": rows[-count:], "low": rows[:count]}
-    lowest_k = ensemble.k == ensemble.k[chunk].min()
-    figure, (power, history, density) = style.panels(3, 3, (3.6, 3))
-    for name, axis, x, values in (
-        ("power", power, ensemble.z[lowest_k], signal[:, lowest_k]),
-        ("neutral_fraction", history, ensemble.snapshots, ensemble.neutral),
-        ("initial_density", density, ensemble.contrast, ensemble.histogram),
+def mean_and_error(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(values))
+
+
+def draw_extremes(page: Page, ensemble: Ensemble, groups: dict[str, np.ndarray], k: float) -> None:
+    """The bands are the standard errors of the groups' means."""
+    bins = ensemble.k == k
+    figure, (power, history, density) = style.panels(3, 3, 1.8)
+    for name, axis, x, values, least in (
+        ("power", power, ensemble.z[bins], ensemble.spectra["signal_nowedge"][:, bins], FAINT),
+        ("neutral_fraction", history, ensemble.snapshots, ensemble.neutral, -1),
+        ("initial_density", density, ensemble.contrast, ensemble.histogram, 1e-4),
     ):
-        means = {group: values[members].mean(axis=0) for group, members in groups.items()}
-        page.numbers(f"extremes.{name}", rows_of({"contrast" if axis is density else "z": x, **means}))
-        seen = means["all"] > (1e-4 if axis is density else 0)
-        for group in "high", "low":
-            shown = (
-                means[group] - means["all"]
-                if axis is history
-                else means[group] / np.where(seen, means["all"], 1)
-            )
-            axis.plot(x[seen], shown[seen], label=f"{group} power")
-        axis.axhline(0 if axis is history else 1, color="0.5", linewidth=0.7)
-    power.set(xlabel="redshift", ylabel="power in the lowest $k$ bin / mean")
-    history.set(xlabel="redshift", ylabel="neutral fraction $-$ mean", xlim=(5, 14))
-    density.set(xlabel="initial density contrast, scaled to z = 0", ylabel="share of the cells / mean")
-    power.legend(frameon=False)
+        usual = values[ensemble.done].mean(axis=0)
+        columns = {"contrast" if axis is density else "z": x, "all": usual}
+        seen = (usual > least) & (usual < 0.98 if axis is history else True)
+        unit = 1 if axis is history else usual[seen] / 100
+        for (group, members), line in zip(groups.items(), style.lines_of(list(groups)), strict=True):
+            mean, error = columns[group], columns[f"{group}_error"] = mean_and_error(values[members])
+            shift, error = (mean - usual)[seen] / unit, error[seen] / unit
+            axis.plot(x[seen], shift, label=f"{group} power", linewidth=1.2, **line)
+            axis.fill_between(x[seen], shift - error, shift + error, color=line["color"], alpha=0.25, lw=0)
+        axis.axhline(0, color="0.5", linewidth=0.5)
+        page.numbers(f"extremes.{name}", rows_of(columns))
+    power.set(xlabel="redshift", ylabel="excess power [%]", title=style.k_title(k, ensemble.k_high[bins][0]))
+    history.set(xlabel="redshift", ylabel="excess neutral fraction")
+    density.set(xlabel="initial density contrast at $z = 0$", ylabel="excess of cells [%]")
+    style.add_legend(power)
     page.figure("extremes", figure)
 
-    spread = np.sqrt(ensemble.histogram[rows].mean(axis=0) @ ensemble.contrast**2)
+
+def extremes(page: Page, ensemble: Ensemble) -> None:
+    z = ensemble.chunks_near(PAPERS_CHUNKS[1])[0]
+    page.section(
+        "4. Realisations of high and low power",
+        f"The {EXTREME:.0%} with the most and the least signal at z = {z:.1f}, against the mean of all. The "
+        f"tails are the shares of the cells whose initial density is beyond {TAIL} standard deviations. "
+        "Bands and errors are standard errors.",
+    )
+    rows = np.flatnonzero(ensemble.done)
+    rows = rows[np.argsort(ensemble.spectra["signal_nowedge"][rows][:, ensemble.z == z].mean(axis=1))]
+    count = max(2, round(EXTREME * len(rows)))
+    groups = {"high": rows[-count:], "low": rows[:count]}
+    draw_extremes(page, ensemble, groups, ensemble.k[ensemble.z == z].min())
+
+    sigmas = ensemble.contrast / np.sqrt(ensemble.histogram[rows].mean(axis=0) @ ensemble.contrast**2)
     measures = {
         "midpoint of reionisation, z": crossing(ensemble, 0.5),
         "from 75% to 25% neutral, in z": crossing(ensemble, 0.75) - crossing(ensemble, 0.25),
         "from 25% to 5% neutral, in z": crossing(ensemble, 0.25) - crossing(ensemble, 0.05),
-        "tail of the initial density": ensemble.histogram[:, ensemble.contrast > 2.5 * spread].sum(axis=1),
+        f"share of the cells above {TAIL} sigma": ensemble.histogram[:, sigmas > TAIL].sum(axis=1),
+        f"share of the cells below -{TAIL} sigma": ensemble.histogram[:, sigmas < -TAIL].sum(axis=1),
     }
     summary: list[Row] = []
     for name, values in measures.items():
-        high, low = values[groups["high"]], values[groups["low"]]
-        error = np.sqrt((high.var(ddof=1) + low.var(ddof=1)) / count)
-        summary.append(
-            {"measure": name, "high": high.mean(), "low": low.mean(), "error of the difference": error}
-        )
+        (high, low), errors = zip(*(mean_and_error(values[group]) for group in groups.values()), strict=True)
+        difference = {"difference": high - low, "error": np.hypot(*errors)}
+        summary.append({"measure": name, "z_of_power": z, "high": high, "low": low, **difference})
     page.table("extremes", summary)
 
 

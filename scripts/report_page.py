@@ -1,24 +1,34 @@
 """A report as one HTML page, with each figure as PNG and PDF files and its numbers as CSV files beside it."""
 
 import csv
-from collections.abc import Iterator
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
-Row = dict[str, object]
+Row = dict[str, Any]
+LARGEST_PNG = 200_000  # bytes; a larger one is cut to 256 colours
 STYLE = """
 body { font: 16px/1.5 sans-serif; max-width: 70em; margin: 2em auto; padding: 0 1em }
 img { max-width: 100%; display: block; margin: 1em 0 }
-table { border-collapse: collapse; font-size: 14px }
+table { display: block; overflow-x: auto; white-space: nowrap; border-collapse: collapse; font-size: 14px }
 td, th { padding: 0.1em 0.8em; border-bottom: 1px solid #ddd; text-align: left }
 """
 
 
-def cells(row: Row, digits: int) -> Iterator[str]:
-    return (f"{value:.{digits}g}" if isinstance(value, float) else str(value) for value in row.values())
+def cell(value: object, digits: int) -> str:
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else f"{value:.{digits}g}"
+    return str(value)
+
+
+def lines(rows: list[Row], digits: int) -> list[list[str]]:
+    """The header, and then the rows. What a row lacks, or what is not known, is left empty."""
+    names = list({name: None for row in sorted(rows, key=len, reverse=True) for name in row})
+    return [names, *([cell(row.get(name, ""), digits) for name in names] for row in rows)]
 
 
 def rows_of(columns: dict[str, np.ndarray]) -> list[Row]:
@@ -42,25 +52,26 @@ class Page:
         self.add("p", text)
 
     def figure(self, name: str, figure: Figure) -> None:
-        figure.savefig(self.folder / f"{name}.png", dpi=100)
+        picture = self.folder / f"{name}.png"
+        figure.savefig(picture, dpi=140)
+        if picture.stat().st_size > LARGEST_PNG:
+            Image.open(picture).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(picture)
         figure.set_layout_engine("none")  # it is laid out already
-        figure.savefig(self.folder / f"{name}.pdf", dpi=200)
+        figure.savefig(self.folder / f"{name}.pdf", dpi=300)
         self.parts.append(f'<a href="{name}.pdf"><img src="{name}.png" alt="{name}"></a>')
 
-    def numbers(self, name: str, rows: list[Row]) -> Path:
+    def numbers(self, name: str, rows: list[Row]) -> None:
         """Links them as a CSV file."""
         path = self.folder / f"{name}.csv"
         with path.open("w", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerows(
-                [rows[0].keys(), *(cells(row, 7) for row in rows)]
-            )
+            csv.writer(file, lineterminator="\n").writerows(lines(rows, 7))
         self.parts.append(f'<p><a href="{path.name}">{path.name}</a></p>')
-        return path
 
     def table(self, name: str, rows: list[Row]) -> None:
         """Shows them too."""
         self.parts.append("<table>")
-        for tag, texts in [("th", iter(rows[0])), *(("td", cells(row, 4)) for row in rows)]:
+        for i, texts in enumerate(lines(rows, 5)):
+            tag = "td" if i else "th"
             self.parts.append("<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts))
         self.parts.append("</table>")
         self.numbers(name, rows)

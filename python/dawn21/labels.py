@@ -5,9 +5,9 @@ _PER_SFR = r"\mathrm{erg\,s^{-1}}\,M_\odot^{-1}\,\mathrm{yr}"
 SYMBOLS = {
     "f_star10": r"\log_{10} f_{\star,10}",
     "f_esc10": r"\log_{10} f_{\mathrm{esc},10}",
-    "m_turn": r"\log_{10} M_\mathrm{turn}",
+    "m_turn": r"\log_{10}(M_\mathrm{turn}/M_\odot)",
     "e0": r"E_0",
-    "l_x": r"\log_{10} L_\mathrm{X}/\mathrm{SFR}",
+    "l_x": r"\log_{10}(L_\mathrm{X}/\mathrm{SFR})",
     "alpha_star": r"\alpha_\star",
     "alpha_esc": r"\alpha_\mathrm{esc}",
     "alpha_x": r"\alpha_\mathrm{X}",
@@ -15,7 +15,7 @@ SYMBOLS = {
     "r_bubble_max": r"R_\mathrm{max}",
     "f_star7": r"\log_{10} f_{\star,7}",
     "f_esc7": r"\log_{10} f_{\mathrm{esc},7}",
-    "l_x_mini": r"\log_{10} L_\mathrm{X,mini}/\mathrm{SFR}",
+    "l_x_mini": r"\log_{10}(L_\mathrm{X,mini}/\mathrm{SFR})",
     "alpha_star_mini": r"\alpha_{\star,\mathrm{mini}}",
     "a_lw": r"A_\mathrm{LW}",
     "beta_lw": r"\beta_\mathrm{LW}",
@@ -28,7 +28,6 @@ SYMBOLS = {
     "h": r"h",
 }
 UNITS = {
-    "m_turn": r"M_\odot",
     "e0": r"\mathrm{keV}",
     "l_x": _PER_SFR,
     "l_x_mini": _PER_SFR,

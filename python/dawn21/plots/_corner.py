@@ -1,6 +1,5 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -13,35 +12,44 @@ from matplotlib.patches import Patch
 from ..labels import axis_label
 from .inputs import Columns, FilePath, as_list, legend_labels, read_table
 from .smoothing import density, without_shallow_holes
-from .style import InnerTicks, NotebookFigure, colours_of, given_axes
+from .style import COLUMN, PAGE, InnerTicks, PaperFigure, given_axes, lines_of
 
-TRUTH: dict[str, Any] = {"color": "black", "linewidth": 0.6, "linestyle": (0, (2, 2))}
-PRIOR_COLOUR = "0.6"
+TRUTH: dict[str, Any] = {"color": "black", "linewidth": 0.5}
+PRIOR: dict[str, Any] = {"color": "0.6", "linestyle": "solid"}
+MOST_WITH_BOTH_CONTOURS = 2  # posteriors; more would be a tangle
 
 
 @dataclass
 class Layer:
     label: str
     table: dict[str, np.ndarray]
-    colour: str
-    dashes: str = "solid"
+    line: dict[str, Any]
     filled: bool = False
+
+    @property
+    def colour(self) -> str:
+        return self.line["color"]
 
     def handle(self) -> Patch | Line2D:
         if self.filled:
-            return Patch(facecolor=to_rgba(self.colour, 0.4), edgecolor=self.colour, label=self.label)
-        return Line2D([], [], color=self.colour, linestyle=self.dashes, label=self.label)
+            return Patch(
+                facecolor=to_rgba(self.colour, 0.4),
+                edgecolor=self.colour,
+                linestyle=self.line["linestyle"],
+                label=self.label,
+            )
+        return Line2D([], [], linewidth=1.2, label=self.label, **self.line)
 
 
 def draw_marginal(axis: Axes, layer: Layer, name: str) -> None:
     (x,), height = density(layer.table[name])
     height /= height.sum() * (x[2] - x[1])
-    axis.plot(x, height, color=layer.colour, linestyle=layer.dashes, linewidth=1.2)
+    axis.plot(x, height, linewidth=1.2, **layer.line)
     if layer.filled:
         axis.fill_between(x, height, color=layer.colour, alpha=0.2, linewidth=0)
 
 
-def draw_pair(axis: Axes, layer: Layer, across: str, up: str) -> None:
+def draw_pair(axis: Axes, layer: Layer, across: str, up: str, only_outer: bool) -> None:
     (x, y), height = density(layer.table[across], layer.table[up])
     ordered = np.sort(height, axis=None)
     levels = np.unique(ordered[np.searchsorted(ordered.cumsum() / ordered.sum(), [0.05, 0.32])])
@@ -50,8 +58,10 @@ def draw_pair(axis: Axes, layer: Layer, across: str, up: str) -> None:
     if layer.filled:
         fills = [to_rgba(layer.colour, alpha) for alpha in (0.18, 0.45)]
         axis.contourf(x, y, height.T, [*levels, 2 * ordered[-1]], colors=fills)
-    widths = 0.5 if layer.filled else [0.7, 1.2]
-    axis.contour(x, y, height.T, levels, colors=layer.colour, linewidths=widths, linestyles=layer.dashes)
+    elif only_outer:
+        levels = levels[:1]
+    line = {"colors": layer.colour, "linestyles": [layer.line["linestyle"]]}
+    axis.contour(x, y, height.T, levels, linewidths=0.5 if layer.filled else 1.1, **line)
 
 
 def interval(values: np.ndarray) -> str:
@@ -72,9 +82,9 @@ def triangle(count: int, axes: Any) -> tuple[Figure, np.ndarray]:
     if axes is not None:
         figure, listed = given_axes(axes, count**2)
         return figure, np.array(listed, object).reshape(count, count)
-    side = max(4.0, 1.5 * count + 1.2)
-    figure = NotebookFigure(figsize=(side, side))
-    figure.subplots_adjust(1.1 / side, 1.1 / side, 1 - 0.15 / side, 1 - 0.35 / side, 0.06, 0.06)
+    side = max(COLUMN, min(1.25 * count + 0.9, PAGE), 0.8 * count + 1)
+    figure = PaperFigure((side, side))
+    figure.subplots_adjust(0.9 / side, 0.85 / side, 1 - 0.15 / side, 1 - 0.25 / side, 0.06, 0.06)
     grid = np.full((count, count), None)
     for row, column in zip(*np.tril_indices(count), strict=True):
         grid[row, column] = figure.add_subplot(count, count, row * count + column + 1)
@@ -101,8 +111,8 @@ def label_triangle(
         axis.tick_params("x", rotation=45, labelbottom=at_bottom)
         axis.tick_params("y", labelleft=column == 0)
     figure.align_labels([axis for axis in grid.flat if axis is not None])
-    beside = {"loc": "upper left", "bbox_to_anchor": (max(1.05, len(grid) - 1.3), 1)}
-    grid[0, 0].legend(handles=handles, frameon=False, **(beside if len(grid) > 1 else {}))
+    beside = {"loc": "upper left", "bbox_to_anchor": (max(1, len(grid) - 2), 1.1)}
+    grid[0, 0].legend(handles=handles, frameon=False, handlelength=2.6, **(beside if len(grid) > 1 else {}))
 
 
 def corner(
@@ -116,18 +126,21 @@ def corner(
 ) -> Figure:
     """A corner plot of one or more posteriors, with contours that hold 68% and 95%.
 
-    The first posterior is filled, and the titles give its median and central 68%. `truth` has a value for
-    each parameter. Draws from the `prior` appear on the diagonal. `axes` is a square array.
+    The first posterior is filled, and the titles give its median and central 68%. Of three or more, the
+    others show only their 95%. `truth` has a value for each parameter. Draws from the `prior` appear on the
+    diagonal. `axes` is a square array.
     """
     sources = as_list(posteriors)
     labels = legend_labels(sources, labels, "posterior")
     first = read_table(sources[0])
     names = list(first)
     tables = [first, *(read_table(source, *names) for source in sources[1:])]
-    dashes = ["solid", *(kind for kind, _ in zip(cycle(["solid", "dashed", "dashdot"]), tables[1:]))]
-    layers = [Layer(*parts) for parts in zip(labels, tables, colours_of(labels), dashes, strict=True)]
+    layers = [Layer(*parts) for parts in zip(labels, tables, lines_of(labels), strict=True)]
+    crowded = len(layers) > MOST_WITH_BOTH_CONTOURS and len(names) > 1
+    for layer in layers if crowded else []:
+        layer.label += ", 68% and 95%" if layer is layers[0] else ", 95%"
     layers[0].filled = True
-    priors = [] if prior is None else [Layer("prior", read_table(prior, *names), PRIOR_COLOUR)]
+    priors = [] if prior is None else [Layer("prior", read_table(prior, *names), PRIOR)]
     truths = [] if truth is None else [read_table(truth, *names)]
     limits = {name: limits_of([table[name] for table in tables + truths]) for name in names}
     titles = {name: axis_label(name) for name in names} | dict(parameter_labels or {})
@@ -138,10 +151,11 @@ def corner(
         if row == column:
             for layer in priors + layers:
                 draw_marginal(axis, layer, across)
-            axis.set(ylim=(0, None), title=interval(first[across]))
+            axis.set_ylim(0, None)
+            axis.set_title(interval(first[across]), fontsize="medium")
         else:
             for layer in layers:
-                draw_pair(axis, layer, across, up)
+                draw_pair(axis, layer, across, up, only_outer=crowded)
         for table in truths:
             axis.axvline(table[across][0], **TRUTH)
             if row != column:

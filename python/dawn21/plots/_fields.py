@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 
-from ._lightcone import BRIGHTNESS, brightness_scale, mark_redshifts
+from ._lightcone import BRIGHTNESS, BRIGHTNESS_TICKS, brightness_scale, mark_redshifts
 from .inputs import Datasets, FilePath, open_datasets
-from .style import panels
+from .style import panels, plain_numbers
 
 FIELDS: dict[str, tuple[str, str | Colormap]] = {
     "brightness_temp": ("21-cm brightness temperature [mK]", BRIGHTNESS),
@@ -16,9 +16,12 @@ FIELDS: dict[str, tuple[str, str | Colormap]] = {
     "spin_temp": ("spin temperature [K]", "inferno"),
     "kinetic_temp": ("kinetic temperature [K]", "inferno"),
     "electron_fraction": ("electron fraction outside ionised regions", "cividis"),
-    "velocity": ("velocity along the line of sight [km/s]", "RdBu_r"),
-    "ionising_background": (r"ionising background [$10^{-12}$/s]", "magma"),
-    "lyman_werner": (r"Lyman-Werner intensity [$10^{-21}$ erg/s/cm$^2$/Hz/sr]", "plasma"),
+    "velocity": ("velocity along the line of sight [km s$^{-1}$]", "RdBu_r"),
+    "ionising_background": (r"ionising background [$10^{-12}$ s$^{-1}$]", "magma"),
+    "lyman_werner": (
+        r"Lyman-Werner intensity [$10^{-21}$ erg s$^{-1}$ cm$^{-2}$ Hz$^{-1}$ sr$^{-1}$]",
+        "plasma",
+    ),
 }
 
 
@@ -41,7 +44,7 @@ def fields(cone: FilePath | Datasets, *, axes: Axes | Sequence[Axes] | np.ndarra
     with open_datasets(cone, "/lightcone/brightness_temp", "/lightcone/redshift") as file:
         planes = {name: file[f"/lightcone/{name}"][0] for name in FIELDS if f"/lightcone/{name}" in file}
         redshift, box = file["/lightcone/redshift"][:], file.attrs["box_mpc"]
-    figure, shown = panels(len(planes), 1, (11, 1.15), axes, sharex=True)
+    figure, shown = panels(len(planes), 1, 0.8, axes, sharex=True)
     for axis, (name, values) in zip(shown, planes.items(), strict=True):
         title, colours = FIELDS[name]
         plane = values + (name == "density")
@@ -50,9 +53,9 @@ def fields(cone: FilePath | Datasets, *, axes: Axes | Sequence[Axes] | np.ndarra
         image = axis.imshow(
             np.maximum(plane, norm.vmin or 0), colours, norm, origin="lower", aspect="auto", extent=extent
         )
-        bar = figure.colorbar(image, ax=axis, pad=0.008, aspect=8, format="%g")
+        bar = figure.colorbar(image, ax=axis, pad=0.008, aspect=8, format=plain_numbers())
         if name == "brightness_temp":
-            bar.set_ticks([-200, -100, 0, 15, 30])
+            bar.set_ticks(BRIGHTNESS_TICKS)
         elif name == "density":
             bar.set_ticks([tick for tick in (0.5, 1, 2) if norm(tick) == np.clip(norm(tick), 0, 1)])
         bar.minorticks_off()

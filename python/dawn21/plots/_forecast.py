@@ -8,18 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 from ..errors import InputError
 from ..labels import axis_label
-from ._corner import PRIOR_COLOUR, Layer, label_triangle, triangle
+from ._corner import PRIOR, Layer, label_triangle, triangle
 from .inputs import Datasets, FilePath, as_list, describe, legend_labels, open_datasets
-from .style import colours_of, panels
+from .style import POWER_LABEL, add_legend, draw_above_floor, lines_of, panels, plain_numbers
 
 Forecasts = FilePath | Datasets | Sequence[FilePath | Datasets]
 COLUMNS = 4
 RADII = 1.515, 2.448  # of the ellipses that hold 68% and 95%, in standard deviations
-DASHES = "solid", "dashed", "dashdot", "dotted"
 
 
 def read_group(source: Any, group: str, *names: str) -> dict[str, Any]:
@@ -29,6 +28,11 @@ def read_group(source: Any, group: str, *names: str) -> dict[str, Any]:
     with open_datasets(source, *(f"/{group}/{name}" for name in names)) as file:
         found = {name: file[f"/{group}/{name}"][:] for name in names}
         return found | {"names": file.column_names("/fisher/fiducial")}
+
+
+def near(table: dict[str, Any], redshifts: Any) -> np.ndarray:
+    """Which bins lie in the chunks at these redshifts. Those of two forecasts may differ a little."""
+    return np.isclose(table["z"][:, None], redshifts, rtol=0.02).any(axis=1)
 
 
 def sensitivity(
@@ -49,42 +53,36 @@ def sensitivity(
     chunks = np.unique(tables[0]["z"])
     if redshifts is not None:
         chunks = np.unique([chunks[np.abs(chunks - z).argmin()] for z in redshifts])
-    figure, shown = panels(len(chunks), COLUMNS, (1.8, 1.75), axes, sharex=True, sharey=True)
+    figure, shown = panels(len(chunks), COLUMNS, 1.6, axes, sharex=True, sharey=True)
     first = tables[0]
-    least = min(table["error"].min() for table in tables)
-    limits = 0.4 * least, 60 * max(first["signal"].max(), 10 * least)
+    errors = np.concatenate([table["error"][near(table, chunks)] for table in tables])
+    signals = first["signal"][near(first, chunks)]
+    floor = errors.min() / 10
+    limits = 0.5 * np.clip(signals.min(), floor, errors.min()), max(100 * signals.max(), 3 * errors.max())
     for axis, z in zip(shown, chunks, strict=True):
-        for i, (table, label, colour) in enumerate(zip(tables, labels, colours_of(labels), strict=True)):
-            rows = np.abs(table["z"] - z) < 0.02 * z
-            style = {"color": colour, "linestyle": DASHES[i % len(DASHES)], "linewidth": 1.2}
-            axis.plot(table["k"][rows], table["error"][rows], label=f"error, {label}", **style)
+        for i, (table, label, line) in enumerate(zip(tables, labels, lines_of(labels), strict=True)):
+            rows = near(table, z)
+            axis.plot(table["k"][rows], table["error"][rows], label=f"error, {label}", linewidth=1.2, **line)
             for area in table["area"][rows][:1]:
-                place = {"transform": axis.transAxes, "va": "top", "fontsize": "x-small"}
-                axis.text(0.06, 0.83 - 0.075 * i, f"{area:.0f} deg$^2$", color=colour, **place)
+                place = {"transform": axis.transAxes, "va": "top", "fontsize": "small"}
+                axis.text(0.06, 0.85 - 0.085 * i, f"{area:.0f} deg$^2$", color=line["color"], **place)
         k, signal, error = (first[name][first["z"] == z] for name in ("k", "signal", "error"))
         seen = signal > error
-        axis.plot(k, np.where(signal > 0, signal, np.nan), color="black", linewidth=1, label="signal")
+        draw_above_floor(axis, k, signal, floor, color="black", linewidth=1, marker="", label="signal")
         axis.errorbar(k[seen], signal[seen], error[seen], fmt="o", color="black", ms=2, linewidth=0.8)
         axis.set(xscale="log", yscale="log", ylim=limits)
         axis.yaxis.set_major_locator(LogLocator(numticks=12))
         axis.yaxis.set_minor_locator(NullLocator())
         axis.text(0.06, 0.95, f"$z = {z:.1f}$", transform=axis.transAxes, va="top")
         axis.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        axis.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axis.xaxis.set_major_formatter(plain_numbers())
         axis.xaxis.set_minor_formatter(NullFormatter())
         axis.tick_params(which="both", direction="in", top=True, right=True)
     for axis in shown[::COLUMNS]:
-        axis.set_ylabel(r"$\Delta^2$ [mK$^2$]")
-    last_row = (len(shown) - 1) // COLUMNS * COLUMNS
-    for axis in shown[last_row:]:
+        axis.set_ylabel(POWER_LABEL)
+    for axis in shown[-COLUMNS:]:
         axis.set_xlabel(r"$k$ [Mpc$^{-1}$]")
-    for axis in shown[:last_row] if axes is None else []:
-        axis.tick_params(labelbottom=False)
-    if axes is None and len(shown) > COLUMNS and len(shown) % COLUMNS:  # the last row has room to spare
-        legend = shown[-1].legend(frameon=False, loc="lower left", bbox_to_anchor=(1.02, 0), handlelength=1.6)
-        legend.set_in_layout(False)
-    else:
-        shown[0].legend(frameon=False, fontsize="small")
+    add_legend(shown[0], above=axes is None)
     return figure
 
 
@@ -98,7 +96,7 @@ class Gaussian:
         sigma = np.sqrt(self.covariance[a, a])
         x = np.union1d(np.linspace(*limits, 200), self.mean[a] + min(sigma, 1e30) * np.linspace(-4, 4, 99))
         height = np.exp(-0.5 * ((x - self.mean[a]) / sigma) ** 2)
-        axis.plot(x, height, color=self.layer.colour, linestyle=self.layer.dashes, linewidth=1.2)
+        axis.plot(x, height, linewidth=1.2, **self.layer.line)
         if self.layer.filled:
             axis.fill_between(x, height, color=self.layer.colour, alpha=0.2, linewidth=0)
 
@@ -110,7 +108,11 @@ class Gaussian:
         angle = np.linspace(0, 2 * np.pi, 400)
         outline = np.column_stack([np.cos(angle), np.sin(angle)]) * np.sqrt(abs(variances)) @ directions.T
         for radius, alpha, width in zip(RADII, (0.35, 0.18), (1.2, 0.7), strict=True):
-            style: dict[str, Any] = {"edgecolor": layer.colour, "linestyle": layer.dashes, "linewidth": width}
+            style: dict[str, Any] = {
+                "edgecolor": layer.colour,
+                "linestyle": layer.line["linestyle"],
+                "linewidth": width,
+            }
             fill = to_rgba(layer.colour, alpha * layer.filled)
             axis.add_patch(Polygon(self.mean[pair] + radius * outline, facecolor=fill, **style))
 
@@ -140,12 +142,10 @@ def fisher(
     else:
         labels = legend_labels(sources, labels, "forecast")
     gaussians = [
-        Gaussian(Layer(label, {}, colour, DASHES[i % len(DASHES)], i == 0), result["fiducial"], result[kind])
-        for i, ((result, kind), label, colour) in enumerate(
-            zip(shown, labels, colours_of(labels), strict=True)
-        )
+        Gaussian(Layer(label, {}, line, i == 0), result["fiducial"], result[kind])
+        for i, ((result, kind), label, line) in enumerate(zip(shown, labels, lines_of(labels), strict=True))
     ]
-    prior = Gaussian(Layer("prior alone", {}, PRIOR_COLOUR), first["fiducial"], first[kinds[2]])
+    prior = Gaussian(Layer("prior alone", {}, PRIOR), first["fiducial"], first[kinds[2]])
     widths = np.sqrt([np.diag(gaussian.covariance) for gaussian in gaussians])
     reach = 2.9 * np.minimum(
         widths.max(axis=0), 4 * np.minimum(widths[0], np.sqrt(np.diag(prior.covariance)))
@@ -158,7 +158,8 @@ def fisher(
         if row == column:
             for gaussian in gaussians if without_prior else [prior, *gaussians]:
                 gaussian.draw_marginal(axis, row, limits[row])
-            axis.set(ylim=(0, 1.08), title=rf"$\pm\,{widths[0, row]:#.2g}$".replace("inf", r"\infty"))
+            axis.set_ylim(0, 1.08)
+            axis.set_title(rf"$\pm\,{widths[0, row]:#.2g}$".replace("inf", r"\infty"), fontsize="medium")
         else:
             for gaussian in gaussians:
                 gaussian.draw_pair(axis, [column, row])

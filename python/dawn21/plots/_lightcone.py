@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,13 +8,14 @@ from matplotlib.figure import Figure
 
 from ..errors import InputError
 from .inputs import Datasets, FilePath, describe, open_datasets
-from .style import panels
+from .style import panels, plain_numbers
 
 # Absorption runs from black through red to yellow, and emission from black to blue.
 BRIGHTNESS = LinearSegmentedColormap.from_list(
     "brightness",
     [(0, "#fffbe0"), (0.15, "#ffc233"), (0.33, "#c8281e"), (0.5, "black"), (0.75, "#1f5fd6"), (1, "#a8f0ff")],
 )
+BRIGHTNESS_TICKS = [-200, -100, 0, 30]
 REDSHIFTS = np.array([5, 6, 7, 8, 9, 10, 12, 14, 16, 20, 25, 30, 35])
 
 
@@ -52,9 +54,11 @@ def smooth_plane(cube: Datasets, stage: str, across: float, along: float) -> np.
     return np.array([np.convolve(line, weights, "valid") for line in lines]).reshape(cells, -1)
 
 
-def observed_planes(cube: Datasets, smooth: float) -> list[tuple[str, np.ndarray, Normalize, list[int]]]:
+def observed_planes(cube: Datasets, smooth: float) -> list[tuple[str, np.ndarray, Normalize, list[Any]]]:
     """Each with its title, its colour scale and that scale's ticks."""
     wide = AsinhNorm(5, -100, 100), [-100, -10, 0, 10, 100]
+    outside = smooth_plane(cube, "observed", 3 * smooth, 1.5 * smooth)  # finer modes are mostly noise
+    reach = float(f"{np.percentile(abs(outside), 98):.1g}") or 1
     hours = cube.attrs["telescope.hours"]
     return [
         (
@@ -64,11 +68,11 @@ def observed_planes(cube: Datasets, smooth: float) -> list[tuple[str, np.ndarray
         ),
         (f"With the thermal noise of {hours:g} hours", smooth_plane(cube, "noisy", smooth, smooth), *wide),
         (
-            "After the wedge cut, which keeps only modes that are wide on the sky and thin in depth; "
-            f"smoothed over {3 * smooth:g} by {smooth / 2:g} Mpc",
-            smooth_plane(cube, "observed", 3 * smooth, smooth / 2),
-            Normalize(-4, 4),
-            [-4, -2, 0, 2, 4],
+            f"Only the modes outside the foreground wedge; smoothed over {3 * smooth:g} Mpc across "
+            f"and {1.5 * smooth:g} Mpc in depth",
+            outside,
+            Normalize(-reach, reach),
+            [-reach, 0, reach],
         ),
     ]
 
@@ -96,13 +100,13 @@ def lightcone(
             if not np.array_equal(file["/lightcone/redshift"], redshift[first:end]):
                 raise InputError(f"{describe(cube)}: was not made from {describe(cone)}")
             planes = observed_planes(file, smooth)
-    planes.insert(0, (label, brightness[:, first:end], brightness_scale(), [-200, -100, 0, 15, 30]))
+    planes.insert(0, (label, brightness[:, first:end], brightness_scale(), BRIGHTNESS_TICKS))
 
-    figure, shown = panels(len(planes), 1, (11, 1.3), axes, sharex=True)
+    figure, shown = panels(len(planes), 1, 0.95, axes, sharex=True)
     for axis, (title, plane, norm, ticks) in zip(shown, planes, strict=True):
         colours = BRIGHTNESS if axis is shown[0] else "RdBu"
         image = axis.imshow(plane, colours, norm, origin="lower", aspect="auto", extent=(first, end, 0, box))
-        bar = figure.colorbar(image, ax=axis, pad=0.008, aspect=9, ticks=ticks, format="%g")
+        bar = figure.colorbar(image, ax=axis, pad=0.008, aspect=9, ticks=ticks, format=plain_numbers())
         bar.set_label(r"$\delta T_\mathrm{b}$ [mK]")
         bar.minorticks_off()
         axis.set_title(title, loc="left", pad=3)

@@ -8,14 +8,14 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import NullFormatter
 
 from .inputs import Datasets, FilePath, open_datasets
-from .style import COLOURS, panels
+from .style import COLOURS, POWER_LABEL, add_legend, panels
 
-COLUMNS = 4
+COLUMNS = 3
 CMB_TODAY = 2.728  # K
+FAINTEST = 0.003  # mK^2; the power falls to zero when reionisation ends
 USUAL_K = 0.2  # 1/Mpc
 K_TICKS = 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2
 MOST_REDSHIFTS = 5  # of luminosity functions in one panel
-POWER_LABEL = r"$\Delta^2$ [mK$^2$]"
 WITHOUT = {"color": "0.35", "linestyle": "dashed", "linewidth": 0.8}
 MEASURED = {"color": "black", "markersize": 3.5, "linewidth": 0.9, "linestyle": "none"}
 
@@ -97,7 +97,7 @@ def draw_power_history(axis: Axes, file: Datasets) -> None:
     column = int(np.argmin(np.abs(np.log(k / USUAL_K))))
     draw_quantity(axis, file, "power", file["/power/redshift"][:], (..., column))
     axis.set(yscale="log", xlim=(5, 25), xlabel="redshift", ylabel=POWER_LABEL)
-    axis.set_ylim(0.1, max(axis.dataLim.y1 * 3, 10))
+    axis.set_ylim(FAINTEST, max(axis.dataLim.y1 * 3, 10))
     axis.set_title(rf"$k = {k[column]:.2f}\ \mathrm{{Mpc}}^{{-1}}$")
 
 
@@ -110,9 +110,8 @@ def draw_limits(axis: Axes, file: Datasets, index: int) -> None:
     deepest = np.array([limit[(z == redshift) & (k == place)].min() for place in places])
     axis.plot(places, deepest, marker="v", **MEASURED)
     axis.set(xscale="log", yscale="log", xlim=(nodes[0] / 1.05, nodes[-1] * 1.05), ylabel=POWER_LABEL)
-    axis.set(
-        ylim=(0.3, 100 * max(deepest.min(), 100)), xlabel=r"$k$ [Mpc$^{-1}$]", title=f"$z = {redshift:.3g}$"
-    )
+    axis.set_ylim(max(axis.dataLim.y0 / 2, FAINTEST), 3 * axis.dataLim.y1)
+    axis.set(xlabel=r"$k$ [Mpc$^{-1}$]", title=f"$z = {redshift:.3g}$")
     axis.set_xticks([tick for tick in K_TICKS if nodes[0] / 1.05 < tick < nodes[-1] * 1.05])
     axis.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
 
@@ -124,19 +123,18 @@ def prediction(source: FilePath | Datasets, *, axes: Sequence[Axes] | np.ndarray
     """
     with open_datasets(source, "/bands/neutral_fraction", "/weight") as file:
         limits = len(file["/power/limit_redshift"]) if "/power/limit_redshift" in file else 0
-        figure, shown = panels(6 + limits, COLUMNS if limits else 3, (2.7, 2.4), axes)
+        figure, shown = panels(6 + limits, COLUMNS, 1.95, axes)
         draw_histories([shown[0], shown[1], shown[2]], file)
         draw_optical_depth(shown[3], file)
         draw_luminosity_functions(shown[4], file)
         draw_power_history(shown[5], file)
         for index in range(limits):
             draw_limits(shown[6 + index], file, index)
-        legend = {"68% and 95%": Patch(color=COLOURS[0], alpha=0.45, linewidth=0)}
+        handles = [Patch(color=COLOURS[0], alpha=0.45, linewidth=0, label="68% and 95%")]
         if "/weight_without_limits" in file:
-            legend["95% without the limits on the power"] = Line2D([], [], **WITHOUT)
-    legend["measurements"] = Line2D([], [], marker="o", **MEASURED)
-    legend["upper limits"] = Line2D([], [], marker="v", **MEASURED)
+            handles.append(Line2D([], [], label="95% without the limits on the power", **WITHOUT))
+    handles.append(Line2D([], [], marker="o", label="measurements", **MEASURED))
+    handles.append(Line2D([], [], marker="v", label="upper limits", **MEASURED))
     if axes is None:
-        figure.get_layout_engine().set(rect=(0, 0, 1, 1 - 0.3 / figure.get_figheight()))
-        figure.legend(legend.values(), legend.keys(), loc="upper center", ncols=len(legend), frameon=False)
+        add_legend(shown[0], handles)
     return figure

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from ..errors import InputError
 from ..labels import axis_label
-from .inputs import Datasets, FilePath, describe, open_datasets
-from .style import colours_of, panels
+from .inputs import Datasets, FilePath, describe, legend_labels, open_datasets
+from .style import lines_of, panels
 
 RANKS = 101  # 0 to 100
 COLUMNS = 6
@@ -35,7 +35,7 @@ def draw_histogram(axis: Axes, ranks: np.ndarray, colour: str) -> float:
     low, high = binomial_band(len(ranks), 1 / bars) / expected
     axis.axhspan(low, high, color="0.85", linewidth=0)
     axis.axhline(1, color="0.5", linewidth=0.7)
-    axis.stairs(counts / expected, edges, baseline=None, color=colour, linewidth=1.5, zorder=3)
+    axis.stairs(counts / expected, edges, baseline=None, color=colour, linewidth=1.2, zorder=3)
     axis.set(xlabel="rank of the truth", xlim=edges[[0, -1]], xticks=[0, 50, 100])
     return max(2 * (high - 1), 1.1 * np.abs(counts / expected - 1).max())
 
@@ -60,15 +60,18 @@ def ranks(
             columns.append(("all together (TARP)", file["/tarp"][:][done].ravel()))
     if not done.any():
         raise InputError(f"{describe(calibration)}: has no finished case")
-    figure, shown = panels(len(columns), COLUMNS, (1.9, 2.2), axes, sharey=True)
+    figure, shown = panels(len(columns), COLUMNS, 1.5, axes, sharey=True)
+    (line,) = lines_of([label] if label else legend_labels([calibration], None, "calibration"))
     reach = 0.0
     for axis, (title, values) in zip(shown, columns, strict=True):
-        reach = max(reach, draw_histogram(axis, values, *colours_of([label])))
-        axis.set_title(title)
+        reach = max(reach, draw_histogram(axis, values, line["color"]))
+        axis.set_title(title, fontsize="medium")
     for axis in shown:
         axis.set_ylim(max(0, 1 - reach), 1 + reach)
     for axis in shown[::COLUMNS]:
         axis.set_ylabel("cases / expected")
     if axes is None:
-        figure.suptitle(f"{label and label + ': '}{done.sum():,} cases; grey is the 95% band")
+        figure.suptitle(
+            f"{label and label + ': '}{done.sum():,} cases; grey is the 95% band", fontsize="medium"
+        )
     return figure
