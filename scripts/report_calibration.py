@@ -73,7 +73,9 @@ def learning_curve(page: Page, summary: list[Row]) -> None:
     figure, axes = style.panels(bool(tested) + bool(ranked), 2, 2, sharex=True)
     if tested:
         keys = "simulations", "above_mixture", "above_mixture_error"
-        axes[0].errorbar(*([row[key] for row in tested] for key in keys), "o-", color=MIXTURE, markersize=3)
+        axes[0].errorbar(
+            *([row[key] for row in tested] for key in keys), fmt="o-", color=MIXTURE, markersize=3
+        )
         axes[0].axhline(0, color="0.5", linewidth=0.5)
         axes[0].set_ylabel("excess test loss [nats]")
     if ranked:

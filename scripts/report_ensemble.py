@@ -93,9 +93,9 @@ def spectra(page: Page, ensemble: Ensemble) -> None:
             style.draw_above_floor(
                 axis, z, power[row, bins], FAINT, color=colour, ls="", label=f"{seed} seed"
             )
-            axis.set(xlabel="redshift", title=style.k_title(edge, ensemble.k_high[bins][0]))
+            style.label_spectrum(axis, edge, ensemble.k_high[bins][0])
     for axis in axes[::4]:
-        axis.set(yscale="log", ylabel=style.POWER_LABEL)
+        axis.set_ylabel(style.POWER_LABEL)
     style.add_legend(axes[0])
     page.figure("spectra", figure)
     page.numbers("spectra", rows_of(columns))
@@ -123,7 +123,7 @@ def correlations(page: Page, ensemble: Ensemble) -> None:
         "correlation between two chunks: of those that hold signal, the nearest to z = 5.9 and 6.7. "
         "A bin that never varies counts as uncorrelated.",
     )
-    figure, axes = style.panels(len(STAGES), 4, 1.6, sharey=True)
+    figure, axes = style.panels(len(STAGES), 4, 1.9, sharey=True)
     chunks, starts, sizes = np.unique(ensemble.z, return_index=True, return_counts=True)
     pair = ensemble.chunks_near(np.mean(PAPERS_CHUNKS))[:2]
     late, apart = np.outer(ensemble.z < 10, ensemble.z < 10), ~np.eye(len(ensemble.z), dtype=bool)
@@ -186,7 +186,7 @@ def draw_extremes(page: Page, ensemble: Ensemble, groups: dict[str, np.ndarray],
         page.numbers(f"extremes.{name}", rows_of(columns))
     power.set(xlabel="redshift", ylabel="excess power [%]", title=style.k_title(k, ensemble.k_high[bins][0]))
     history.set(xlabel="redshift", ylabel="excess neutral fraction")
-    density.set(xlabel="initial density contrast at $z = 0$", ylabel="excess of cells [%]")
+    density.set(xlabel=r"initial $\delta$, scaled to $z = 0$", ylabel="excess of cells [%]")
     style.add_legend(power)
     page.figure("extremes", figure)
 

@@ -53,7 +53,7 @@ class Page:
 
     def figure(self, name: str, figure: Figure) -> None:
         picture = self.folder / f"{name}.png"
-        figure.savefig(picture, dpi=140)
+        figure.savefig(picture, dpi=140 if figure.get_figwidth() > 5 else 200)
         if picture.stat().st_size > LARGEST_PNG:
             Image.open(picture).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE).save(picture)
         figure.set_layout_engine("none")  # it is laid out already

@@ -7,7 +7,9 @@ import subprocess
 import sys
 
 import databases
+import figures
 import h5py
+import matplotlib
 import numpy as np
 import pytest
 from databases import datasets
@@ -30,9 +32,9 @@ def table(folder, name):
         return list(csv.DictReader(file))
 
 
-def test_the_page_has_seven_sections_and_all_that_it_links(folder):
+def test_the_page_has_nine_sections_and_all_that_it_links(folder):
     page = (folder / "report" / "index.html").read_text()
-    assert re.findall(r"<h2>(\d)", page) == list("1234567") and "{" not in page.partition("</style>")[2]
+    assert re.findall(r"<h2>(\d)", page) == list("123456789") and "{" not in page.partition("</style>")[2]
     linked = set(re.findall(r'(?:src|href)="([^"]+)"', page))
     assert linked | {"index.html"} == {path.name for path in (folder / "report").iterdir()}
 
@@ -48,10 +50,70 @@ def test_its_numbers_are_those_of_the_results(folder):
     )
     samples = np.genfromtxt(folder / "classic.fixed-var.csv", delimiter=",", names=True)["l_x"]
     assert float(row["truth"]) == 40 and float(row["0.5"]) == pytest.approx(np.median(samples), rel=1e-6)
-    rows = {row["model"]: int(row["training_rows"]) for row in table(folder, "losses")}
+    rows = {row["likelihood"]: int(row["training_rows"]) for row in table(folder, "summary")[2:]}
     assert rows["mixture"] == 57 * STUDY["campaign.samples"] // 78
     assert rows["mixture-50"] == pytest.approx(rows["mixture"] / 2, abs=1)
     assert sum(int(row["l_x"]) for row in table(folder, "ranks.maf")) == STUDY["sbc.cases"]
+
+
+def test_the_summary_counts_every_simulation_and_pairs_the_losses(folder):
+    rows = {row["likelihood"]: row for row in table(folder, "summary")}
+    runs = len(datasets(folder / "classic.fixed-cov.csv.runs.h5")["runs"])
+    assert [int(row["simulations"]) for row in rows.values()] == [runs] * 2 + [568] * 6 + [284, 58]
+    losses = np.genfromtxt(folder / "test_losses.csv", delimiter=",", names=True, deletechars="")
+    covariance = np.cov(losses["maf"], losses["mixture"]) / len(losses)
+    error = (covariance.trace() - 2 * covariance[0, 1]) ** 0.5
+    found = [float(rows["maf"][key]) for key in ("test_loss", "above_mixture_error")]
+    assert found == pytest.approx([losses["maf"].mean(), error], rel=1e-5)
+    for name in list(rows)[2:]:
+        said = dawn21("info", folder / f"sbc.{name}.h5").stdout
+        assert f"calibration: {rows[name]['verdict']}" in said.replace("FAILED", "failed")
+        assert rows[name]["faults"] in said
+        for row in table(folder, f"calibration.{name}"):
+            passes = float(row["p_value"]) >= float(row["threshold"])
+            assert passes == (row["verdict"] == "too few cases to tell")
+
+
+@pytest.fixture
+def redraw(folder, tmp_path, monkeypatch):
+    """Writes the report of tmp_path, which links to the study's files. Returns its figures, unsaved."""
+    for path in set(folder.iterdir()) - {folder / "report"}:
+        (tmp_path / path.name).symlink_to(path)
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    import report
+
+    def run():
+        drawn = {}
+        monkeypatch.setattr(report.Page, "figure", lambda _, name, figure: drawn.update({name: figure}))
+        report.write_report(tmp_path)
+        return drawn
+
+    with matplotlib.rc_context(), report.drawing("report"):
+        yield run
+
+
+def test_the_figures_are_legible_and_small(folder, redraw):
+    drawn = redraw()
+    for name in "spectra", "correlations", "extremes", "marginals", "learning_curve", "fine":
+        assert figures.faults(drawn[name]) == [], name
+    assert figures.faults(drawn["corner.varying"], whole_curves=False) == []
+    assert all(path.stat().st_size < 200_000 for path in (folder / "report").glob("*.png"))
+
+
+def test_a_report_shows_what_there_is_and_the_joint_test_can_fail_alone(tmp_path, redraw):
+    for pattern in "classic*", "*fine*", "test_losses.csv", "*.settings.h5", "sbc.m*.csv", "posterior.[fm]*":
+        for path in tmp_path.glob(pattern):
+            path.unlink()
+    (tmp_path / "sbc.maf.csv").write_text(
+        "parameter,cases,p_value,in_68,in_95,bias,width,verdict\n"
+        "f_esc10,500,0.006,0.66,0.96,0,1,calibrated\nl_x,500,0.5,0.69,0.94,0,1,calibrated\n"
+        "joint (TARP),500,0.008,0.6,0.9,nan,nan,too narrow\n"
+    )
+    assert not {"fine", "learning_curve", "corner.classic", "ranks.mixture"} & set(redraw())
+    rows = {row["likelihood"]: row for row in table(tmp_path, "summary")}
+    keys = "verdict", "faults", "lowest_p_value", "threshold", "in_68_low", "in_95_high"
+    expected = ["failed", "joint (TARP) is too narrow", "0.006", "0.005", "0.66", "0.96"]
+    assert [rows["maf"][key] for key in keys] == expected and rows["mixture"]["verdict"] == ""
 
 
 def test_fewer_simulations_means_fewer_to_validate_on_too(folder):

@@ -9,7 +9,10 @@ import numpy as np
 import pytest
 from cones import distance, hubble_length
 from databases import LIGHTCONES, datasets
+from figures import faults
 from harness import ROOT, dawn21, refusal
+
+from dawn21 import plots
 
 JOB = LIGHTCONES | {"forecast.realisations": 2, "prior.parameters": "f_esc10 l_x sigma_8"}
 JOB |= {"box.cells": 24, "box.length": 96}
@@ -150,3 +153,6 @@ def test_the_figures(first, again, tmp_path, script):
     words = first, tmp_path / "again", "-o", pictures[0], "-o", pictures[1]
     subprocess.run([sys.executable, ROOT / "scripts" / script, *words], check=True)
     assert all(picture.stat().st_size > 10_000 for picture in pictures)
+    sensitivity = script == "plot_sensitivity.py"
+    figure = (plots.sensitivity if sensitivity else plots.fisher)(words[:2], labels=["SKA-Low", "HERA"])
+    assert faults(figure, whole_curves=sensitivity) == []

@@ -1,15 +1,19 @@
+import re
 import subprocess
 import sys
 
 import h5py
+import matplotlib
 import numpy as np
 import pytest
 from cones import QUICK, write_cone
+from figures import faults
 from harness import ROOT, dawn21
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 from dawn21 import InputError, plots
+from dawn21.labels import axis_label
 from dawn21.plots._ranks import binomial_band
 from dawn21.plots.smoothing import density, without_shallow_holes
 
@@ -54,9 +58,35 @@ def results(tmp_path_factory):
 def test_each_script_draws_its_data(results, words):
     (results / "plot.png").unlink(missing_ok=True)
     plot(*words.split(), "-o", "plot.pdf", folder=results)
-    assert (results / "plot.pdf").read_bytes().startswith(b"%PDF")
+    pdf = (results / "plot.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and b"/FontFile2" in pdf and b"/Type3" not in pdf  # TrueType, embedded
     coloured = np.ptp(imread(results / "plot.png")[:, :, :3], axis=2) > 0.1  # axes and text are grey
     assert coloured.sum() > 200
+
+
+@pytest.mark.parametrize("font_size", [8, 10])
+def test_the_figures_are_legible_on_a_page(results, font_size):
+    rng = np.random.default_rng(1)
+    middles = {"f_esc10": -1.25, "l_x": 40, "e0": 0.001}
+    draws = [{name: rng.normal(at, 0.1, 300) for name, at in middles.items()} for _ in range(3)]
+    with matplotlib.rc_context({"font.size": font_size}):
+        for figure in (
+            plots.lightcone(results / "cone.h5", results / "cube.h5"),
+            plots.spectra(results / "power.csv"),
+            plots.ranks(results / "made_up.h5"),
+        ):
+            assert faults(figure) == []
+        for figure in plots.corner(draws, truth=middles), plots.loss(results / "made_up.h5"):
+            assert faults(figure, whole_curves=False) == []
+
+
+def test_each_kind_of_fault_is_found():
+    figure = Figure(figsize=(14, 2))
+    left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0})
+    left.plot([0, 1], [0, 2])
+    left.set(xlim=(0, 1), ylim=(0, 1), xlabel="\n\nredshift")
+    assert {"1.0 meets 0.0", "\n\nredshift is cut off", "0.2 is too small"} < set(faults(figure))
+    assert faults(figure)[-1] == "a curve runs off its axis"
 
 
 def test_a_file_of_the_wrong_kind_gets_one_message(results):
@@ -88,6 +118,13 @@ def test_contours_are_as_thin_as_a_degeneracy_and_keep_modes_apart():
     assert np.average((abs(x) - 1) ** 2, weights=height) ** 0.5 == pytest.approx(0.15, rel=0.25)
 
 
+def test_copies_of_a_sample_do_not_break_a_contour_into_islands():
+    samples = np.random.default_rng(3).uniform(size=(2, 400))
+    np.testing.assert_allclose(
+        density(*np.repeat(samples, 5, axis=1))[1], 5 * density(*samples)[1], atol=1e-9
+    )
+
+
 def test_a_contour_ignores_a_dip_and_keeps_a_ring():
     height = np.pad(np.ones((9, 9)), 1)
     height[3, 3], height[7, 7] = 0.7, 0.1
@@ -106,11 +143,30 @@ def test_a_plot_uses_the_axes_and_labels_that_it_is_given():
         plots.corner(samples, axes=axes[0])
 
 
-def test_a_likelihood_has_one_colour_in_every_figure(results):
-    def colour_of_maf(*labels):
-        lines = plots.loss([results / "made_up.h5"] * len(labels), labels=labels).axes[0].lines
-        (colour,) = (line.get_color() for line in lines if "maf" in line.get_label())
-        assert len({line.get_color() for line in lines}) == len(labels)
-        return colour
+def test_a_likelihood_has_one_colour_and_line_in_every_figure(results):
+    def line_of_maf(labels, lines):
+        looks = [(line.get_color(), line._unscaled_dash_pattern) for line in lines]
+        assert (
+            len({colour for colour, _ in looks}) == len({str(dashes) for _, dashes in looks}) == len(labels)
+        )
+        return looks[-1]
 
-    assert colour_of_maf("maf") == colour_of_maf("mine", "yours", "model.maf")
+    def in_losses(*labels):
+        return line_of_maf(
+            labels, plots.loss([results / "made_up.h5"] * len(labels), labels=labels).axes[0].lines[::3]
+        )
+
+    def in_corner(*labels):
+        return line_of_maf(
+            labels, plots.corner([results / "draws.csv"] * len(labels), labels=labels).axes[0].lines
+        )
+
+    assert in_losses("maf") == in_losses("mine", "yours", "model.maf") == in_corner("mixture", "mine", "maf")
+
+
+def test_every_parameter_with_a_unit_shows_it():
+    page = (ROOT / "docs" / "settings.md").read_text().partition("### [astro]")[2].partition("###")[0]
+    units = dict(re.findall(r"\| `(\w+)` \|[^|]+\|[^|]*?(Msun|keV|erg|Mpc)", page))
+    assert len(units) >= 4
+    for name, unit in units.items():
+        assert unit.replace("Msun", r"M_\odot") in axis_label(name)

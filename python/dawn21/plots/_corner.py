@@ -112,7 +112,12 @@ def label_triangle(
         axis.tick_params("y", labelleft=column == 0)
     figure.align_labels([axis for axis in grid.flat if axis is not None])
     beside = {"loc": "upper left", "bbox_to_anchor": (max(1, len(grid) - 2), 1.1)}
-    grid[0, 0].legend(handles=handles, frameon=False, handlelength=2.6, **(beside if len(grid) > 1 else {}))
+    spacing = {"handlelength": 2.6, "labelspacing": 0.3}
+    legend = grid[0, 0].legend(handles=handles, frameon=False, **spacing, **(beside if len(grid) > 1 else {}))
+    growth = legend.get_window_extent().x1 / figure.bbox.x1
+    if growth > 1 and isinstance(figure, PaperFigure):  # make room for long labels
+        figure.set_figwidth(figure.get_figwidth() * growth)
+        figure.subplots_adjust(figure.subplotpars.left / growth, right=figure.subplotpars.right / growth)
 
 
 def corner(

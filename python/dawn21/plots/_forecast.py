@@ -44,7 +44,7 @@ def sensitivity(
 ) -> Figure:
     """The signal and each forecast's error per bin against k, with one panel for each redshift.
 
-    The error bars are those of the first forecast, and each panel gives the areas.
+    The error bars are those of the first forecast, and each title gives the areas, in their order.
     `redshifts` picks the nearest chunks.
     """
     sources = as_list(forecasts)
@@ -53,19 +53,20 @@ def sensitivity(
     chunks = np.unique(tables[0]["z"])
     if redshifts is not None:
         chunks = np.unique([chunks[np.abs(chunks - z).argmin()] for z in redshifts])
-    figure, shown = panels(len(chunks), COLUMNS, 1.6, axes, sharex=True, sharey=True)
+    figure, shown = panels(len(chunks), COLUMNS, 1.7, axes, sharex=True, sharey=True)
     first = tables[0]
     errors = np.concatenate([table["error"][near(table, chunks)] for table in tables])
     signals = first["signal"][near(first, chunks)]
     floor = errors.min() / 10
-    limits = 0.5 * np.clip(signals.min(), floor, errors.min()), max(100 * signals.max(), 3 * errors.max())
+    limits = 0.5 * np.clip(signals.min(), floor, errors.min()), 3 * max(signals.max(), errors.max())
     for axis, z in zip(shown, chunks, strict=True):
-        for i, (table, label, line) in enumerate(zip(tables, labels, lines_of(labels), strict=True)):
+        areas = []
+        for table, label, line in zip(tables, labels, lines_of(labels), strict=True):
             rows = near(table, z)
             axis.plot(table["k"][rows], table["error"][rows], label=f"error, {label}", linewidth=1.2, **line)
-            for area in table["area"][rows][:1]:
-                place = {"transform": axis.transAxes, "va": "top", "fontsize": "small"}
-                axis.text(0.06, 0.85 - 0.085 * i, f"{area:.0f} deg$^2$", color=line["color"], **place)
+            areas += [f"{area:.0f}" for area in table["area"][rows][:1]]
+        listed = ", ".join(areas) if len(set(areas)) > 1 else areas[0]
+        axis.set_title(f"$z = {z:.1f}$; {listed} deg$^2$", fontsize="medium", pad=3)
         k, signal, error = (first[name][first["z"] == z] for name in ("k", "signal", "error"))
         seen = signal > error
         draw_above_floor(axis, k, signal, floor, color="black", linewidth=1, marker="", label="signal")
@@ -73,7 +74,6 @@ def sensitivity(
         axis.set(xscale="log", yscale="log", ylim=limits)
         axis.yaxis.set_major_locator(LogLocator(numticks=12))
         axis.yaxis.set_minor_locator(NullLocator())
-        axis.text(0.06, 0.95, f"$z = {z:.1f}$", transform=axis.transAxes, va="top")
         axis.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axis.xaxis.set_major_formatter(plain_numbers())
         axis.xaxis.set_minor_formatter(NullFormatter())

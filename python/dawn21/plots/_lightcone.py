@@ -57,7 +57,7 @@ def smooth_plane(cube: Datasets, stage: str, across: float, along: float) -> np.
 def observed_planes(cube: Datasets, smooth: float) -> list[tuple[str, np.ndarray, Normalize, list[Any]]]:
     """Each with its title, its colour scale and that scale's ticks."""
     wide = AsinhNorm(5, -100, 100), [-100, -10, 0, 10, 100]
-    outside = smooth_plane(cube, "observed", 3 * smooth, 1.5 * smooth)  # finer modes are mostly noise
+    outside = smooth_plane(cube, "observed", 3 * smooth, 2 * smooth)  # finer modes are mostly noise
     reach = float(f"{np.percentile(abs(outside), 98):.1g}") or 1
     hours = cube.attrs["telescope.hours"]
     return [
@@ -69,7 +69,7 @@ def observed_planes(cube: Datasets, smooth: float) -> list[tuple[str, np.ndarray
         (f"With the thermal noise of {hours:g} hours", smooth_plane(cube, "noisy", smooth, smooth), *wide),
         (
             f"Only the modes outside the foreground wedge; smoothed over {3 * smooth:g} Mpc across "
-            f"and {1.5 * smooth:g} Mpc in depth",
+            f"and {2 * smooth:g} Mpc in depth",
             outside,
             Normalize(-reach, reach),
             [-reach, 0, reach],

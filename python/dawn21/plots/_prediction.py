@@ -51,7 +51,9 @@ def draw_histories(axes: Sequence[Axes], file: Datasets) -> None:
         else:
             middle = (low + high) / 2
             neutral.errorbar(at, middle, [[middle - bottom], [top - middle]], marker="o", **MEASURED)
-    neutral.set(xlim=(5, 15), ylim=(0, 1.02), ylabel=r"neutral fraction $\bar x_\mathrm{HI}$")
+    neutral.set(
+        xlim=(5, 15), xticks=range(6, 15, 2), ylim=(0, 1.02), ylabel=r"neutral fraction $\bar x_\mathrm{HI}$"
+    )
     signal.axhline(0, color="0.6", linewidth=0.5, zorder=0)
     signal.set_ylabel(r"global signal $\bar T_\mathrm{b}$ [mK]")
     spin.plot(z, CMB_TODAY * (1 + z), color=COLOURS[1], linestyle="dotted", label="CMB")
@@ -102,11 +104,11 @@ def draw_power_history(axis: Axes, file: Datasets) -> None:
 
 
 def draw_limits(axis: Axes, file: Datasets, index: int) -> None:
-    """Of the limits at one k, as from several fields, only the deepest is drawn."""
+    """Of several fields' limits at one k, only the deepest is drawn, up to the highest k predicted."""
     nodes, redshift = file["/power/k"][:], file["/power/limit_redshift"][index]
     draw_quantity(axis, file, "power_at_limits", nodes, (slice(None), index))
     z, k, power, error = measured(file, "power")
-    limit, places = power + 2 * error, np.unique(k[z == redshift])
+    limit, places = power + 2 * error, np.unique(k[(z == redshift) & (k <= nodes[-1])])
     deepest = np.array([limit[(z == redshift) & (k == place)].min() for place in places])
     axis.plot(places, deepest, marker="v", **MEASURED)
     axis.set(xscale="log", yscale="log", xlim=(nodes[0] / 1.05, nodes[-1] * 1.05), ylabel=POWER_LABEL)

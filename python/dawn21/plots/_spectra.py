@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from ..errors import InputError
 from .inputs import Columns, Datasets, FilePath, describe, open_datasets, read_table
-from .style import COLOURS, POWER_LABEL, add_legend, draw_above_floor, k_title, panels
+from .style import COLOURS, POWER_LABEL, add_legend, draw_above_floor, label_spectrum, panels
 
 MOST_ROWS = 10_000  # of a database: enough for its quantiles
 COLUMNS = 4
@@ -33,8 +33,7 @@ def draw_bin(axis: Axes, table: dict[str, np.ndarray], floor: float, label: str)
     bars = [np.clip(observed - floor, 0, scatter), scatter]
     seen = np.where(observed < floor, np.nan, observed)
     axis.errorbar(z, seen, bars, fmt="o", color="black", markersize=2.5, linewidth=0.8, label=label)
-    axis.set(yscale="log", xlabel="redshift")
-    axis.set_title(k_title(table["k_low"][0], table["k_high"][0]), fontsize="medium")
+    label_spectrum(axis, table["k_low"][0], table["k_high"][0])
 
 
 def spectra(

@@ -27,18 +27,22 @@ def density(*columns: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     """A smoothed histogram and its axes. It spans the samples, so a narrow posterior keeps its detail.
 
     The kernel leans as the samples do. Its width is Scott's, or less if that predicts left-out samples
-    much better, as it does between separate modes.
+    much better, as it does between separate modes. The copies of a sample, which a Markov chain or
+    resampling makes, are left out together.
     """
     counts, edges = np.histogramdd(columns, GRID)
+    distinct, copies = np.unique(columns, axis=1, return_counts=True)
+    places = tuple(np.digitize(column, e[1:-1]) for column, e in zip(distinct, edges, strict=True))
+    effective = copies.sum() ** 2 / np.sum(copies**2)
     in_bins = [column / (e[1] - e[0]) for column, e in zip(columns, edges, strict=True)]
-    scott = np.atleast_2d(np.cov(in_bins, bias=True)) * counts.sum() ** (-2 / (len(columns) + 4))
+    scott = np.atleast_2d(np.cov(in_bins, bias=True)) * effective ** (-2 / (len(columns) + 4))
     trials: list[tuple[float, np.ndarray]] = []
     for share in 1.1, 0.6, 0.33, 0.18:
         smooth, peak = convolution(share**2 * scott + 0.3 * np.eye(len(columns)))
         inside = smooth(np.ones_like(counts))  # so that the density does not sag at a hard bound
         height = np.maximum(smooth(counts), 0) / inside
-        from_others = np.maximum(height - peak / inside, 0) / height.sum()
-        score = np.average(np.log(from_others + 1e-3 / counts.size), weights=counts)
+        from_others = np.maximum(height[places] - copies * peak / inside[places], 0) / height.sum()
+        score = np.average(np.log(from_others + 1e-3 / counts.size), weights=copies)
         trials.append((score - DETAIL_COST * len(trials), height))
     height = max(trials, key=lambda trial: trial[0])[1]
     return [np.concatenate([e[:1], (e[1:] + e[:-1]) / 2, e[-1:]]) for e in edges], np.pad(height, 1)

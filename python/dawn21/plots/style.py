@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from ..errors import InputError
 
@@ -71,6 +71,14 @@ def draw_above_floor(axis: Axes, x: np.ndarray, y: np.ndarray, floor: float, **l
     faint = y < floor
     axis.plot(x, np.where(faint, np.nan, y), **{"marker": ".", "markersize": 3, "linewidth": 1.2} | line)
     axis.plot(x[faint], np.full(faint.sum(), floor), "v", color=line["color"], markersize=4, fillstyle="none")
+
+
+def label_spectrum(axis: Axes, k_low: float, k_high: float) -> None:
+    """For the power in one bin of k, against redshift."""
+    axis.set(xlabel="redshift", yscale="log")
+    axis.set_title(k_title(k_low, k_high), fontsize="medium")
+    axis.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.yaxis.set_major_locator(LogLocator(numticks=11))
 
 
 def k_title(low: float, high: float) -> str:
