@@ -65,8 +65,8 @@ def sensitivity(
             rows = near(table, z)
             axis.plot(table["k"][rows], table["error"][rows], label=f"error, {label}", linewidth=1.2, **line)
             areas += [f"{area:.0f}" for area in table["area"][rows][:1]]
-        listed = ", ".join(areas) if len(set(areas)) > 1 else areas[0]
-        axis.set_title(f"$z = {z:.1f}$; {listed} deg$^2$", fontsize="medium", pad=3)
+        listed = " and ".join(areas) if len(set(areas)) > 1 else areas[0]
+        axis.set_title(f"$z = {z:.1f}$, {listed} deg$^2$", fontsize="medium", pad=3)
         k, signal, error = (first[name][first["z"] == z] for name in ("k", "signal", "error"))
         seen = signal > error
         draw_above_floor(axis, k, signal, floor, color="black", linewidth=1, marker="", label="signal")

@@ -108,7 +108,7 @@ def draw_limits(axis: Axes, file: Datasets, index: int) -> None:
     nodes, redshift = file["/power/k"][:], file["/power/limit_redshift"][index]
     draw_quantity(axis, file, "power_at_limits", nodes, (slice(None), index))
     z, k, power, error = measured(file, "power")
-    limit, places = power + 2 * error, np.unique(k[(z == redshift) & (k <= nodes[-1])])
+    limit, places = power + 2 * error, np.unique(k[(z == redshift) & (k < 1.05 * nodes[-1])])
     deepest = np.array([limit[(z == redshift) & (k == place)].min() for place in places])
     axis.plot(places, deepest, marker="v", **MEASURED)
     axis.set(xscale="log", yscale="log", xlim=(nodes[0] / 1.05, nodes[-1] * 1.05), ylabel=POWER_LABEL)
