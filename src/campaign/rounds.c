@@ -103,7 +103,8 @@ static bool check_proposals(const DataFile *file, const Settings *settings, Erro
     Error difference;
     return provenance_agrees(file, settings, "train. -train.checkpoint_seconds", &difference) ||
            FAIL(err, ERROR_INPUT,
-                "%s, and that made its proposals (dawn21 train fits another model to the same rows)",
+                "%s, and that guided its later rounds (dawn21 train fits another model to the same "
+                "simulations)",
                 difference.text);
 }
 

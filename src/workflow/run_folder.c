@@ -154,6 +154,6 @@ bool run_folder_retire(const RunFolder *folder, int rows, Error *err) {
     Path archive;
     snprintf(name, sizeof name, "rows_%d", rows_then);
     path_join(archive, folder->path, name);
-    warning("the database has grown, so the results from %d rows move to %s", rows_then, archive);
+    warning("the database has grown, so the results from %d simulations move to %s", rows_then, archive);
     return move_files(folder->path, FILES_OF_MODEL, "model.h5", archive, err);
 }

@@ -73,7 +73,7 @@ def test_another_prior_is_refused_only_where_no_row_lay(model, tmp_path):
     flat = {"prior.source": "flat"}
     assert dawn21(*infer_words(model, tmp_path, np.array([0.2, 0.1])), overrides=flat).stderr == ""
     words = infer_words(model, tmp_path, np.array([0.3, -0.25]))
-    assert "where no training row" in refusal(*words, overrides=flat)
+    assert "training set has no simulation" in refusal(*words, overrides=flat)
     dawn21(*words, overrides=flat | {"infer.accept_extrapolation": "yes"})
     with h5py.File(tmp_path / "posterior.settings.h5") as file:
         assert "infer.accept_extrapolation" in str(file.attrs["accepted_risks"])
@@ -87,7 +87,9 @@ def test_a_table_with_no_prior_knows_where_its_rows_lie(tmp_path):
     table = save_table(tmp_path / "ring.h5", theta, theta @ SLOPES + SIGMA * rng.normal(size=(1500, 4)))
     dawn21("train", table, "-o", tmp_path / "model.h5", settings=SMALL)
     dawn21(*infer_words(tmp_path / "model.h5", tmp_path, theta[0]))
-    assert "from the nearest row" in refusal(*infer_words(tmp_path / "model.h5", tmp_path, np.zeros(2)))
+    assert "from the nearest simulation" in refusal(
+        *infer_words(tmp_path / "model.h5", tmp_path, np.zeros(2))
+    )
 
 
 def test_the_spread_of_the_evidence_is_that_of_the_members_alone(model, tmp_path):

@@ -66,7 +66,7 @@ def test_models_of_the_other_methods(tmp_path, method):
     keys = {"train.method": method, "train.layers": 2, "train.width": 32, "train.weight_penalty": 3}
     dawn21("train", marked, "-o", model, settings=keys)
     done = dawn21("sbc", model, marked, "-o", tmp_path / "sbc.h5", settings={"sbc.cases": CASES})
-    assert verdicts(done) == 3 * ["calibrated"] and "proposed for one observation" in done.stderr
+    assert verdicts(done) == 3 * ["calibrated"] and "rounds for one observation" in done.stderr
     stored = datasets(tmp_path / "sbc.h5")
     assert stored["row"].min() >= 500 and np.isnan(stored["log_evidence"]).all()
     assert (stored["evaluations"] == 100).all() == (method == "posterior")

@@ -13,24 +13,27 @@
 
 /* Every field is a real, so that any of them can be a parameter. */
 #define ASTRO_OPTIONS(X)                                                                                     \
-    X(real, f_star10, "-1.3", -4, 0, "log10", "share of a 1e10 Msun halo's baryons in stars")                \
-    X(real, f_esc10, "-1.0", -4, 0, "log10", "share of its ionising photons that escape")                    \
+    X(real, f_star10, "-1.3", -4, 0, "log10", "fraction of a 1e10 Msun halo's baryons that are in stars")    \
+    X(real, f_esc10, "-1.0", -4, 0, "log10", "escape fraction of ionising photons from a 1e10 Msun halo")    \
     X(real, m_turn, "8.7", 7, 11, "log10 Msun", "halo mass below which star formation is suppressed")        \
     X(real, e0, "0.5", 0.1, 1.9, "keV", "lowest X-ray energy that leaves a galaxy")                          \
-    X(real, l_x, "40", 30, 44, "log10 erg/s per Msun/yr", "X-ray luminosity below 2 keV per star formation") \
+    X(real, l_x, "40", 30, 44, "log10 erg/s per Msun/yr",                                                    \
+      "X-ray luminosity below 2 keV per unit star formation rate")                                           \
     X(real, alpha_x, "1", -1, 3, "",                                                                         \
       "X-ray spectral index: the luminosity per unit energy goes as E^-alpha_x")                             \
     X(real, alpha_star, "0.5", -0.5, 1, "", "slope of the stellar fraction with halo mass")                  \
     X(real, alpha_esc, "-0.5", -1, 0.5, "", "slope of the escape fraction with halo mass")                   \
     X(real, t_star, "0.5", 0.01, 1, "1/H", "time scale of star formation")                                   \
     X(real, r_bubble_max, "50", 1, 200, "Mpc", "radius of the largest ionised region")                       \
-    X(real, f_star7, "-2.5", -30, 0, "log10", "share of a 1e7 Msun minihalo's baryons in stars")             \
-    X(real, f_esc7, "-1.35", -6, 0, "log10", "share of its ionising photons that escape")                    \
+    X(real, f_star7, "-2.5", -30, 0, "log10", "fraction of a 1e7 Msun minihalo's baryons that are in stars") \
+    X(real, f_esc7, "-1.35", -6, 0, "log10", "escape fraction of ionising photons from a 1e7 Msun minihalo") \
     X(real, l_x_mini, "40.5", 30, 44, "log10 erg/s per Msun/yr", "l_x of minihaloes")                        \
     X(real, alpha_star_mini, "0", -0.5, 1, "", "alpha_star of minihaloes")                                   \
-    X(real, a_lw, "2", 0, 10, "", "Lyman-Werner light raises their turnover by 1 + a_lw J^beta_lw")          \
+    X(real, a_lw, "2", 0, 10, "",                                                                            \
+      "Lyman-Werner light raises the minihaloes' turnover mass by the factor 1 + a_lw J^beta_lw")            \
     X(real, beta_lw, "0.6", 0.1, 1, "", "see a_lw; J is in 1e-21 erg/s/cm^2/Hz/sr")                          \
-    X(real, a_vcb, "1", 0, 3, "", "streaming at v raises it by (1 + a_vcb v / 29 km/s)^beta_vcb")            \
+    X(real, a_vcb, "1", 0, 3, "",                                                                            \
+      "streaming at speed v raises that mass by the factor (1 + a_vcb v / 29 km/s)^beta_vcb")                \
     X(real, beta_vcb, "1.8", 0, 3, "", "see a_vcb")
 typedef struct {
     ASTRO_OPTIONS(OPTION_FIELD)

@@ -9,10 +9,12 @@
     X(text, source, "galaxies", 0, 0, "",                                                                    \
       "galaxies (what [constraints] allow), flat, or a file with your own chain")                            \
     X(text, weights, "", 0, 0, "",                                                                           \
-      "a chain's column of weights, exp(NAME) for logarithms, or none; empty goes by the usual names")       \
+      "the column of a chain that holds its weights, exp(NAME) if it holds their logarithms, or none; by"    \
+      " default the usual names are tried")                                                                  \
     X(text, ranges, "", 0, 0, "list", "bounds that replace the usual ones, as in: l_x 39 41, e0 0.3 1")      \
     X(real, bandwidth, "0", 0, 2, "",                                                                        \
-      "kernel width over standard deviation; 0 is 0.316 for galaxies, Scott's rule for a chain")
+      "width of the smoothing kernel, in standard deviations; 0 means 0.316 for galaxies, and Scott's "      \
+      "rule for a chain")
 typedef struct {
     PRIOR_OPTIONS(OPTION_FIELD)
 } PriorConfig;
@@ -24,18 +26,20 @@ typedef enum { LIMITS_NONE, LIMITS_HERA } PublishedLimits;
 #define CONSTRAINTS_OPTIONS(X)                                                                               \
     X(choice, luminosity_functions, "hubble", 0, 0, "hubble|jwst|both|none",                                 \
       "the built-in UV luminosity functions")                                                                \
-    X(text, luminosity_table, "", 0, 0, "", "more of them: a table of z, m_uv, phi and error")               \
+    X(text, luminosity_table, "", 0, 0, "",                                                                  \
+      "further luminosity functions: a table of z, m_uv, phi and error")                                     \
     X(real, brightest, "-20", -30, -10, "AB mag",                                                            \
       "brighter galaxies are left out, since the model has no dust")                                         \
     X(real, tau, "0.058", 0.01, 0.2, "", "the optical depth to the CMB")                                     \
-    X(real, tau_error, "0.012", 0, 0.1, "", "its error; 0 leaves the optical depth out")                     \
-    X(real, tau_upper_error, "0", 0, 0.1, "", "its error towards higher values; 0 is tau_error")             \
+    X(real, tau_error, "0.012", 0, 0.1, "", "the error of tau; 0 leaves the optical depth out")              \
+    X(real, tau_upper_error, "0", 0, 0.1, "", "the error of tau towards higher values; 0 means tau_error")   \
     X(flag, dark_pixels, "yes", 0, 0, "", "the limit on x_HI at z = 5.9 of McGreer et al. (2015)")           \
-    X(text, neutral_table, "", 0, 0, "", "more limits on x_HI: a table of z, low, high and error")           \
+    X(text, neutral_table, "", 0, 0, "", "further limits on x_HI: a table of z, low, high and error")        \
     X(choice, power_limits, "none", 0, 0, "none|hera",                                                       \
       "the built-in upper limits on the 21-cm power: HERA's of 2023")                                        \
-    X(text, power_table, "", 0, 0, "", "more of them: a table of z, k and limit")                            \
-    X(real, model_error, "0.2", 0.01, 1, "", "the relative error of a simulated power, beside those limits")
+    X(text, power_table, "", 0, 0, "", "further upper limits on the power: a table of z, k and limit")       \
+    X(real, model_error, "0.2", 0.01, 1, "",                                                                 \
+      "the relative error of a simulated power spectrum, when it is compared with limits")
 typedef struct {
     CONSTRAINTS_OPTIONS(OPTION_FIELD)
 } ConstraintsConfig;

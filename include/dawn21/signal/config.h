@@ -27,35 +27,38 @@ typedef enum { STREAMING_NONE, STREAMING_AT_MEAN, STREAMING_FIELD } StreamingMod
     X(choice, conventions, "corrected", 0, 0, "corrected|21cmfast3",                                         \
       "corrected is converged and conserves photons; 21cmfast3 repeats 21cmFAST 3.3.1, errors and all")      \
     X(integer, revision, "2", 1, 2, "",                                                                      \
-      "of those conventions, as files record it; only the latest can be simulated", UNDER_21CMFAST3("1"),    \
-      .unrecorded = "1")                                                                                     \
+      "the version of the conventions that files record; only the latest can be simulated",                  \
+      UNDER_21CMFAST3("1"), .unrecorded = "1")                                                               \
     X(flag, conserve_photons, "yes", 0, 0, "",                                                               \
-      "ionise just the gas that the photons can, after recombinations", UNDER_21CMFAST3("no"),               \
+      "ionise exactly as much gas as the photons can, allowing for recombinations", UNDER_21CMFAST3("no"),   \
       .unrecorded = "no")                                                                                    \
     X(flag, lya_heating, "yes", 0, 0, "", "Lyman-alpha photons heat the gas as they scatter",                \
       UNDER_21CMFAST3("no"), .unrecorded = "no")                                                             \
     X(flag, minihaloes, "no", 0, 0, "", "add the galaxies that cool by molecular hydrogen")                  \
     X(choice, streaming, "none", 0, 0, "none|mean|field",                                                    \
-      "the baryons' speed past the dark matter, which starves minihaloes: 0, its mean, or its field",        \
+      "the baryons' speed relative to the dark matter, which suppresses minihaloes: zero, its mean "         \
+      "everywhere, or a field",                                                                              \
       .when = {"minihaloes", "yes", "field"})                                                                \
     X(real, snapshot_step, "1.05", 1.002, 1.1, "", "ratio of 1 + z from one snapshot to the next",           \
       UNDER_21CMFAST3("1.02"))                                                                               \
     X(integer, shells, "40", 8, 200, "", "shells over which X-rays and Lyman alpha are summed")              \
-    X(real, radius_step, "1.2", 1.01, 2, "", "ratio from one ionisation radius to the next",                 \
-      UNDER_21CMFAST3("1.1"))                                                                                \
+    X(real, radius_step, "1.2", 1.01, 2, "",                                                                 \
+      "ratio from one smoothing radius of the excursion set to the next", UNDER_21CMFAST3("1.1"))            \
     X(integer, key_stride, "5", 1, 15, "",                                                                   \
-      "snapshots from one keyframe to the next; 1 interpolates nothing", UNDER_21CMFAST3("7"))               \
+      "compute the density and radiation every this many snapshots, and interpolate between",                \
+      UNDER_21CMFAST3("7"))                                                                                  \
     X(real, few_electrons, "0.005", 0, 1, "",                                                                \
-      "unless photons are conserved: the mean electron fraction below which it is not smoothed on each "     \
-      "radius")                                                                                              \
+      "without photon conservation, the electron fraction is taken as uniform while its mean is below "      \
+      "this")                                                                                                \
     X(real, tidal_refinement, "1", 1, 3, "",                                                                 \
       "points per cell edge for the second-order displacements, where 21cmFAST has 3",                       \
       UNDER_21CMFAST3("1.5"))                                                                                \
-    X(integer, shell_stride, "3", 1, 5, "",                                                                  \
-      "shells from one that is computed to the next; 1 interpolates nothing", UNDER_21CMFAST3("2"))          \
+    X(integer, shell_stride, "3", 1, 5, "", "compute one shell in this many, and interpolate between",       \
+      UNDER_21CMFAST3("2"))                                                                                  \
     X(real, few_photons, "0.08", 0, 1, "",                                                                   \
-      "unless photons are conserved: the photons per baryon below which some radii are skipped")             \
-    X(real, shell_band, "8", 4, 1000, "", "a shell's density keeps the modes with k R up to this")
+      "without photon conservation, some radii are skipped while there are fewer photons per baryon than"    \
+      " this")                                                                                               \
+    X(real, shell_band, "8", 4, 1000, "", "a shell of radius R uses the density modes with k R up to this")
 typedef struct {
     PHYSICS_OPTIONS(OPTION_FIELD)
 } PhysicsConfig;

@@ -25,9 +25,11 @@
 #define PHYSICS_KEYS "physics."
 
 #define SIMULATE_OPTIONS(X)                                                                                  \
-    X(text, fields, "", 0, 0, "list", "to write beside the brightness, such as spin_temp velocity, or all")  \
+    X(text, fields, "", 0, 0, "list",                                                                        \
+      "fields to write besides the brightness, such as spin_temp velocity, or all")                          \
     X(flag, gas_fields, "no", 0, 0, "", "add neutral_fraction and density to those fields")                  \
-    X(text, coeval_redshifts, "", 0, 0, "list", "also write the whole box at each of these, from 5 to 35")   \
+    X(text, coeval_redshifts, "", 0, 0, "list",                                                              \
+      "also write the whole box at each of these redshifts, from 5 to 35")                                   \
     X(flag, full_histories, "no", 0, 0, "", "also write the mean spin and brightness temperatures; slower")  \
     X(flag, timings, "no", 0, 0, "", "print the seconds that each stage took")
 typedef struct {
@@ -37,29 +39,30 @@ OPTION_TABLE(simulate_options, SimulateConfig, SIMULATE_OPTIONS)
 
 #define FORECAST_OPTIONS(X)                                                                                  \
     X(real, step, "0.01", 1e-4, 0.2, "",                                                                     \
-      "of the finite differences, as a share of each parameter's usual range")                               \
-    X(real, model_error, "0", 0, 10, "", "a share of the signal that is added in quadrature to each error")  \
+      "step of the finite differences, as a fraction of each parameter's usual range")                       \
+    X(real, model_error, "0", 0, 10, "",                                                                     \
+      "a fraction of the signal that is added in quadrature to each error")                                  \
     X(integer, realisations, "0", 0, 1e4, "",                                                                \
-      "of the box, which are averaged; 0 is 8 up to 75 cells, and 1 from 132")
+      "initial fields to average over; 0 chooses from 8 (up to 75 cells) down to 1 (from 132 cells)")
 typedef struct {
     FORECAST_OPTIONS(OPTION_FIELD)
 } ForecastConfig;
 OPTION_TABLE(forecast_options, ForecastConfig, FORECAST_OPTIONS)
 
 #define STUDY_OPTIONS(X)                                                                                     \
-    X(integer, realisations, "1000", 2, 1e6, "", "of the fiducial model")                                    \
+    X(integer, realisations, "1000", 2, 1e6, "",                                                             \
+      "simulations of the fiducial model, from which its covariance is found")                               \
     X(flag, classic, "yes", 0, 0, "", "sample the two classic likelihoods, which call the simulator")        \
     X(text, percents, "50 10", 0, 0, "list",                                                                 \
       "the mixture is also trained on each of these percentages of the simulations")                         \
     X(integer, fine_mocks, "0", 0, 1e6, "",                                                                  \
-      "mock observations from cells half as wide, whose SBC tests the grid")
+      "mock observations to simulate with cells half as wide, to test the grid by SBC")
 typedef struct {
     STUDY_OPTIONS(OPTION_FIELD)
 } StudyConfig;
 OPTION_TABLE(study_options, StudyConfig, STUDY_OPTIONS)
 
-#define PREDICT_OPTIONS(X)                                                                                   \
-    X(integer, samples, "200", 1, 1e5, "", "of the posterior that are simulated, at most")
+#define PREDICT_OPTIONS(X) X(integer, samples, "200", 1, 1e5, "", "the most posterior samples to simulate")
 typedef struct {
     PREDICT_OPTIONS(OPTION_FIELD)
 } PredictConfig;
@@ -68,7 +71,7 @@ OPTION_TABLE(predict_options, PredictConfig, PREDICT_OPTIONS)
 #define BENCHMARK_OPTIONS(X)                                                                                 \
     X(text, budgets, "1000 10000 100000", 0, 0, "list",                                                      \
       "the values of campaign.samples to try, in rising order")                                              \
-    X(integer, runs, "10", 1, 1e4, "", "at each budget, each with its own observation and seed")
+    X(integer, runs, "10", 1, 1e4, "", "runs at each budget, each with its own observation and seed")
 typedef struct {
     BENCHMARK_OPTIONS(OPTION_FIELD)
 } BenchmarkConfig;

@@ -3,7 +3,7 @@
 static Simulator *own_simulator_create(const SimulatorConfig *config, Error *err) {
     (void)config;
     error_set(err, ERROR_INPUT,
-              "campaign.simulator = own: only the program that made those rows can simulate them");
+              "campaign.simulator = own: only the program that made those simulations can make more");
     return NULL;
 }
 

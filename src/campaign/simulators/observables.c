@@ -147,12 +147,12 @@ static void lay_out_rows(Simulator *simulator, const Observables *self) {
 static bool check_settings(const SimulatorConfig *config, Error *err) {
     if (config->campaign->theta != THETA_PRIOR || config->campaign->rounds > 1)
         return FAIL(err, ERROR_INPUT,
-                    "campaign.simulator = observables places its own rows, so campaign.theta must be prior "
-                    "and campaign.rounds 1");
+                    "campaign.simulator = observables draws its own parameters, so campaign.theta must be "
+                    "prior and campaign.rounds 1");
     if (strcasecmp(config->prior->source, "galaxies") == 0)
         return FAIL(err, ERROR_INPUT,
-                    "campaign.simulator = observables weighs its rows by [constraints], so prior.source = "
-                    "galaxies would count them twice; set it to flat");
+                    "campaign.simulator = observables weights its simulations by [constraints], so "
+                    "prior.source = galaxies would count them twice; set it to flat");
     return simulation_check(config->signal, err);
 }
 

@@ -84,8 +84,8 @@ static bool is_far_from_rows(const TableStats *stats, const double *samples, siz
     free(rows);
     free(points);
     snprintf(reason, MODEL_REASON_SIZE,
-             "%.0f%% of the samples are %.2g standard deviations or more from the nearest row", 100 * share,
-             distance);
+             "%.0f%% of the samples are %.2g standard deviations or more from the nearest simulation",
+             100 * share, distance);
     return far;
 }
 

@@ -22,12 +22,12 @@ bool run_check_rows(const Work *work, const Run *run, Error *err) {
     const Job *job = work->job;
     if (job->campaign.simulator == SIMULATOR_OBSERVABLES)
         return FAIL(err, ERROR_INPUT,
-                    "campaign.simulator is observables, whose rows are weighed by dawn21 run");
+                    "campaign.simulator is observables, whose simulations are weighted by dawn21 run");
     if (run_ends_at(run, "campaign")) return true;
     if (job->campaign.theta == THETA_FIXED)
         return FAIL(err, ERROR_INPUT,
-                    "campaign.theta is fixed, so no model can learn from the rows; use dawn21 campaign for "
-                    "an ensemble");
+                    "campaign.theta is fixed, so no model can learn from the simulations; use dawn21 "
+                    "campaign for an ensemble");
     const TableSize size = table_size_expected(0, 0, job->campaign.samples, &job->train);
     const bool is_cut = job->train.fraction < 1 || job->train.validation_fraction < 1;
     return (size.training >= TRAINING_ROWS_MIN && size.validation >= VALIDATION_ROWS_MIN) ||

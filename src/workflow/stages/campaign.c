@@ -4,8 +4,8 @@
 bool stage_campaign(const Work *work, Location database, Error *err) {
     if (!require_output(work, database.path, err)) return false;
     if (work->job->campaign.rounds > 1 && is_root(work->ranks))
-        warning("campaign.rounds counts only in dawn21 run, so none of these rows is proposed for an "
-                "observation");
+        warning("campaign.rounds counts only in dawn21 run, so none of these simulations is in a "
+                "sequential round");
     Simulator *simulator = job_fits(work, err) ? job_simulator(work, disk_path(database), err) : NULL;
     if (!simulator) return false;
     const Campaign campaign = job_campaign(work, simulator, database);

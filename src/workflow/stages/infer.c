@@ -78,8 +78,8 @@ static bool check_rounds(Inference *inference, Error *err) {
     else
         error_set(
             err, ERROR_INPUT,
-            "%s: learned from rows that were not drawn from the prior, and is good only for the observation "
-            "that they were drawn for, which its table did not record in " ROUNDS_OBSERVATION,
+            "%s: learned from simulations that were not drawn from the prior, and is good only for the "
+            "observation that they were drawn for, which its table did not record in " ROUNDS_OBSERVATION,
             datafile_path(named->file));
     return risk_accepted(&inference->risks, "infer.accept_extrapolation", err);
 }
@@ -275,8 +275,8 @@ static bool check_within_training_set(Inference *inference, Error *err) {
     free(samples);
     if (!outside) return true;
     error_set(err, ERROR_INPUT,
-              "%s: the posterior lies where no training row did, so the model only guesses there: %s. Train "
-              "under a prior that covers it",
+              "%s: the posterior lies where the training set has no simulation, so the model only guesses "
+              "there: %s. Train under a prior that covers it",
               datafile_path(named->file), reason);
     return risk_accepted(&inference->risks, "infer.accept_extrapolation", err);
 }

@@ -101,10 +101,9 @@ static bool check_plan(const Work *work, const Calibration *calibration, const S
                 "prior.source and prior.ranges can say where they came from",
                 calibration->parts->path, sbc->prior->names[unlike]);
     if (calibration->named.model && model_is_sequential(calibration->named.model))
-        warning(
-            "%s: was trained on rows proposed for one observation. These cases come from the whole prior, so "
-            "the verdicts say little about that observation's posterior",
-            calibration->likelihood.path);
+        warning("%s: was trained in sequential rounds for one observation. These cases come from the whole "
+                "prior, so the verdicts say little about that observation's posterior",
+                calibration->likelihood.path);
     cost.bytes_per_rank += calibration->named.bytes;
     if (work->dry_run && left > 0) cost.core_seconds = left * sbc_case_seconds(sbc);
     if (work->dry_run) add_cost(work, cost);
