@@ -12,7 +12,6 @@ assert np.all(np.abs(walked.mean(axis=0) - mean) < 0.3 * spread)
 assert np.allclose(walked.std(axis=0), spread, rtol=0.25)
 assert chains.parLabel("l_x").startswith(r"\log_{10} L_") and np.allclose(chains.getMeans(), mean)
 assert abs(gaussian.log_evidence - np.log(0.005 * np.pi)) < 4 * gaussian.log_evidence_error
-assert troughs.data.shape == (2000, 16)
 """
 
 
@@ -20,4 +19,4 @@ def test_the_tutorial(tmp_path):
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / "python.md").read_text(), re.M | re.S)
     script = "".join(["import numpy; numpy.random.seed(1)  # emcee's\n", *blocks, CHECKS])
     subprocess.run([python_with_packages(), "-c", script], cwd=tmp_path, env=ENVIRONMENT, check=True)
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["corner.png", "lightcone.png", "troughs.h5"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["corner.png", "lightcone.png"]
