@@ -114,6 +114,26 @@ static Header find_header(TableReader *reader, const Line *line, const Line *end
     return header;
 }
 
+/* It starts as a number does, and has no word as 21cm_power has, and no formula as 1+z has. */
+static bool is_garbled_number(const char *text) {
+    const bool has_word = matches(text, "*[-+/_a-z][a-z]*"),
+               has_unit = matches(text, "?([-+])*([0-9]).+([0-9])*( )+([a-z])");
+    return matches(text, "*([-+.,<>~])[0-9]*") && (!has_word || has_unit);
+}
+
+/* Where a row has just one number, a slip in it leaves a line of text, which would pass for a header. */
+static bool check_header_is_no_row(TableReader *reader, Header header, const Line *row, Error *err) {
+    Cells *cells = &reader->cells;
+    cells_split(cells, row->text, reader->separator);
+    if (cells->numbers != 1 || header.first->kind != LINE_PLAIN) return true;
+    size_t j = 0;
+    while (cells->at[j].kind == CELL_TEXT || cells->at[j].kind == CELL_EMPTY) j++;
+    cells_split(cells, header.first->text, header.separator);
+    return j >= cells->filled || !is_garbled_number(cells->at[j].text) ||
+           FAIL(err, ERROR_INPUT, NOT_A_NUMBER "; if it names the column, start it with a letter",
+                header.first->number, j + 1, cells->at[j].text);
+}
+
 /* Below the names, a line that is not full names the unnamed columns. All else there is a unit. */
 static bool take_header(Table *table, Header header, Error *err) {
     Cells *cells = &table->reader->cells;
@@ -177,6 +197,7 @@ bool table_read_head(Table *table, Line *lines, size_t n, size_t *n_head, Error 
     /* numpy.savetxt writes its header as it was typed, whatever the delimiter. */
     for (const char *other = "\t;, "; *other && !header.first && row.filled > 1; other++)
         header = find_header(reader, start, first_row, row, *other);
+    if (header.first && !check_header_is_no_row(reader, header, first_row, err)) return false;
     table->columns = header.first ? header.columns : row.filled;
     if (header.first && header.last->kind == LINE_PLAIN)
         first_row = find_row(reader, header.last + 1, end, 0);

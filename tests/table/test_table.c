@@ -54,12 +54,31 @@ TEST(a_doubtful_table_is_refused_with_its_cause) {
         {"a;b\n1,234;2\n", "decimals or thousands"},
         {"name,a\nS1,2\nS2,3\nTotal,5\n", "line 4: 'Total'"},
         {"S1 1 2\nS2 3 4 5\nS3 6 7 8\n", "line 1 has 3 cells"},
+        {"1.2.3\n4.5\n6.5\n", "line 1, column 1: '1.2.3' is not a number"},
+        {"0.5x\n4.5\n", "line 1, column 1: '0.5x'"},
+        {"-0.5 mK\n4.5\n", "line 1, column 1: '-0.5 mK'"},
+        {"power\n1e-\n4.5\n", "line 2, column 1: '1e-'"},
+        {"flux: --1.5\nsize: 2\nage: 3\n", "line 1, column 2: '--1.5'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Table table;
         Error err;
         assert_false(read_text(cases[i].text, TABLE_TEXT, &table, &err));
         if (!strstr(err.text, cases[i].cause)) fail_msg("%s", err.text);
+    }
+}
+
+TEST(the_name_of_a_sole_column_may_start_with_a_digit) {
+    static const char *const names[] = {"21cm_power", "21cm", "1.4GHz_flux", "1+z", "3D_P", "21 cm", "z8.5"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "%s\n1.5\n2.5\n", names[i]);
+        Table table;
+        Error err;
+        assert_ok(read_text(text, TABLE_FINITE, &table, &err), err);
+        assert_int_equal(table.rows, 2);
+        assert_string_equal(table.names[0], names[i]);
+        table_free(&table);
     }
 }
 
@@ -199,6 +218,7 @@ TEST(a_name_is_never_written_as_a_formula) {
 
 RUN_TESTS(cmocka_unit_test(every_way_to_save_a_table_gives_the_same_numbers),
           cmocka_unit_test(a_doubtful_table_is_refused_with_its_cause),
+          cmocka_unit_test(the_name_of_a_sole_column_may_start_with_a_digit),
           cmocka_unit_test(a_gap_between_tabs_keeps_its_row_and_column),
           cmocka_unit_test(a_spreadsheet_error_is_a_gap_and_not_a_comment),
           cmocka_unit_test(random_text_is_refused_or_gives_finite_numbers),
