@@ -24,6 +24,10 @@ hid_t access_create(void) {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* Writers hold locks of their own. HDF5's would shut out readers, and fail on many cluster disks. */
     H5Pset_file_locking(access, false, true);
+    /* HDF5 refuses to open a file with and without locks through one driver, and h5py may share our HDF5. So
+     * we take another driver than h5py's: with nothing to log, this one reads and writes as the default does.
+     */
+    H5Pset_fapl_log(access, NULL, 0, 0);
     /* Without a sieve buffer a write reaches the file at once, so its failure is seen at once. */
     H5Pset_sieve_buf_size(access, 0);
     return access;

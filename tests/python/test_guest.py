@@ -48,6 +48,7 @@ def test_the_hosts_state_is_as_it_was_during_callbacks_and_afterwards(run, tmp_p
 
         tiny, seen = sys.float_info.min, []
         ours.openblas_set_num_threads(2)
+        ours.H5open()  # HDF5 2 crashes if state() starts it under another rounding
         ours.fesetround(0x800)
         before = state()
         upward = dawn21.simulate(SMALL, progress=lambda line: seen.append(state()))
@@ -110,6 +111,9 @@ def test_it_shares_a_process_with_h5py_and_mpi4py(run, first, path):
         {others}
         with h5py.File("cone.h5") as file:
             assert np.array_equal(file["lightcone/brightness_temp"], dawn21.simulate(SMALL).brightness_temp)
+        del cone
+        with h5py.File("cone.h5") as file:
+            assert np.array_equal(file["lightcone/redshift"], dawn21.load_lightcone("cone.h5").redshift)
         assert MPI.COMM_WORLD.allreduce(1) == 1
         dawn21._library.library().dawn21_finish()
         assert MPI.Is_finalized() == {not first}
