@@ -27,6 +27,20 @@ os.write(1, f"meter {rank} {wall} {cpu} {used.ru_maxrss / 1024}\\n".encode())
 sys.exit(status != 0)
 """
 
+# Runs statements with the package's names at hand, and times the last. getrusage would give the peak memory
+# of the parent, if that was higher.
+PYTHON_METER = """
+import time
+from dawn21 import *
+rank()  # starts MPI
+settings = {settings!r}
+{preparation}
+wall, cpu = time.monotonic(), time.process_time()
+{statement}
+wall, cpu = time.monotonic() - wall, time.process_time() - cpu
+print(wall, cpu, int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]) / 1024)
+"""
+
 
 class Usage(NamedTuple):
     wall: float
@@ -56,6 +70,22 @@ def measure(
     ).stdout
     meters = [line.split()[1:] for line in output.splitlines() if line.startswith("meter")]
     return [Usage(*map(float, meter[1:])) for meter in sorted(meters, key=lambda meter: int(meter[0]))]
+
+
+def measure_python(program: Path, statements: str, settings: Mapping[str, object], folder: Path) -> Usage:
+    """The time of the last statement, and the peak memory of a new interpreter that runs them all."""
+    preparation, _, statement = statements.rpartition("; ")
+    script = PYTHON_METER.format(settings=settings, preparation=preparation, statement=statement)
+    environment = {**ENVIRONMENT, "PYTHONPATH": str(program.parent / "python")}
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=folder,
+        env=environment,
+        check=True,
+        capture_output=True,
+        text=True,
+    )
+    return Usage(*map(float, done.stdout.split()))
 
 
 def timed(*command: object) -> tuple[float, str]:
