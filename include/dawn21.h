@@ -98,11 +98,13 @@ dawn21_status dawn21_from_path(dawn21_job *job, const char *path, dawn21_data **
 dawn21_status dawn21_from_table(dawn21_job *job, const char *name, const dawn21_table *table,
                                 dawn21_data **data);
 /* These two borrow the arrays, which must outlive the data. The brightness is [cells][cells][slices] in mK.
- * `prior` may be NULL, and its names are those of theta. */
+ * The simulations' data are [rows][columns] of floats or doubles. `data_names` and `prior` may be NULL, and
+ * the prior's names are those of theta. */
 dawn21_status dawn21_from_lightcone(dawn21_job *job, const dawn21_array *brightness, const double *redshift,
                                     double box_mpc, dawn21_data **lightcone);
-dawn21_status dawn21_from_simulations(dawn21_job *job, const dawn21_table *theta, const dawn21_table *data,
-                                      const dawn21_parameters *prior, dawn21_data **simulations);
+dawn21_status dawn21_from_simulations(dawn21_job *job, const dawn21_table *theta, const dawn21_array *data,
+                                      const char *const *data_names, const dawn21_parameters *prior,
+                                      dawn21_data **simulations);
 void dawn21_data_free(dawn21_data *data);
 
 /* An array, such as "/lightcone/brightness_temp". Its values belong to the data, and last as long. */

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._job import Handle, Job, encode, is_path, plain_job, refuse_units
-from ._library import Doubles, Parameters, Table
+from ._library import TYPES, Array, Doubles, Parameters, Table
 from .errors import InputError
 
 Bounds: TypeAlias = ArrayLike | Mapping[str, tuple[float, float]]
@@ -70,7 +70,9 @@ def are_settings(source: object) -> bool:
         return False
 
 
-def table(source: Any, what: str, names: Names = None, flat: tuple[int, int] = (-1, 1)) -> Table:
+def rows_and_names(
+    source: Any, what: str, names: Names, flat: tuple[int, int] = (-1, 1), dtype: type = np.float64
+) -> tuple[np.ndarray, Any]:
     """From an array, or from columns by name. An array of one dimension takes the shape `flat`."""
     if are_settings(source):
         raise InputError(f"settings were given in the place of {what}")
@@ -78,13 +80,23 @@ def table(source: Any, what: str, names: Names = None, flat: tuple[int, int] = (
         names = own_names if names is None else names
         values, flat = columns(source, names, what), (1, -1)
     else:
-        values = numbers(source, what)
+        values = numbers(source, what, dtype)
     if values.ndim > 2 or values.size == 0:
         raise InputError(f"{what} must be a table of rows and columns, but has the shape {values.shape}")
     values = values if values.ndim == 2 else values.reshape(flat)
-    struct = Table(*values.shape, values.ctypes.data_as(Doubles), texts(names, values.shape[1], what))
+    return values, texts(names, values.shape[1], what)
+
+
+def table(source: Any, what: str, names: Names = None, flat: tuple[int, int] = (-1, 1)) -> Table:
+    values, column_texts = rows_and_names(source, what, names, flat)
+    struct = Table(*values.shape, values.ctypes.data_as(Doubles), column_texts)
     struct.array = values  # to keep it alive
     return struct
+
+
+def as_array(values: np.ndarray) -> Array:
+    """The caller keeps the values alive."""
+    return Array(TYPES.index(values.dtype.str), values.ndim, values.shape, values.ctypes.data)
 
 
 def parameters(bounds: Bounds, names: Names) -> Parameters:

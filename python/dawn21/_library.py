@@ -88,7 +88,7 @@ CHECKED: dict[str, list[Any]] = {
     "from_path": [TEXT, P],
     "from_table": [TEXT, P, P],
     "from_lightcone": [P, P, c_double, P],
-    "from_simulations": [P, P, P, P],
+    "from_simulations": [P, P, P, P, P],
     "get_array": [P, TEXT, P],
     "list": [P, c_int, TEXT, P],
     "save": [P, TEXT],

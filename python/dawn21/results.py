@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arrays import number, numbers
+from ._arrays import as_array, number, numbers
 from ._job import FilePath, Handle, Job, encode, full_path, plain_job
 from ._library import ARRAYS, ATTRIBUTES, COLUMNS, LOCK, TYPES, Array, Texts
 from .errors import InputError, MissingName
@@ -156,8 +156,7 @@ class Lightcone(Result):
             raise InputError(
                 f"the shapes {values.shape} and {z.shape} are not [cells, cells, slices] and [slices]"
             )
-        array = Array(TYPES.index("<f4"), 3, values.shape, values.ctypes.data)
-        arguments = byref(array), z.ctypes.data, number(box_mpc, "box_mpc")
+        arguments = byref(as_array(values)), z.ctypes.data, number(box_mpc, "box_mpc")
         handle = plain_job().make("from_lightcone", *arguments, borrowed=(values, z))
         handle.read_only = not values.flags.writeable
         return cls(handle)

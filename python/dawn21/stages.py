@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Bounds, Names, column_names, file_input, parameters, table, table_input
+from ._arrays import (
+    Bounds,
+    Names,
+    as_array,
+    column_names,
+    file_input,
+    parameters,
+    rows_and_names,
+    table,
+    table_input,
+)
 from ._job import WORLD, Communicator, FilePath, Handle, Job, Settings, encode, full_path, is_path, plain_job
 from ._messages import Progress
 from .errors import Error, InputError
@@ -145,8 +155,12 @@ def simulations(
         if names is None and isinstance(bounds, Mapping):
             names = column_names(first) or list(bounds)
         box = None if bounds is None else parameters(bounds, names)
-        theta, data = table(first, "theta", names), table(second, "data", data_names)
-        arguments = byref(theta), byref(data), box and byref(box)
+        theta = table(first, "theta", names)
+        is_single = isinstance(second, np.ndarray) and second.dtype == np.float32  # then it needs no copy
+        data, labels = rows_and_names(
+            second, "data", data_names, dtype=np.float32 if is_single else np.float64
+        )
+        arguments = byref(theta), byref(as_array(data)), labels, box and byref(box)
         return plain_job().make("from_simulations", *arguments, borrowed=(theta, data)), None, settings
     if not (bounds is names is data_names is None):
         raise InputError("bounds and names go with arrays; a database or a file has its own")

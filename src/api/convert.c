@@ -103,12 +103,12 @@ dawn21_status dawn21_from_lightcone(dawn21_job *job, const dawn21_array *brightn
     RETURN_STATUS(job, from_lightcone(brightness, redshift, box_mpc, lightcone, &job->error));
 }
 
-static bool borrow_table(dawn21_data *data, const char *name, const dawn21_table *table, Error *err) {
-    if (!borrow(data, name, "1", VALUE_DOUBLE, SHAPE(table->rows, table->columns), table->values, err))
-        return false;
-    if (!table->names) return true;
-    Name *names = names_from(table->names, table->columns, "", err);
-    const bool ok = names && attribute_write_names(data->file, name, "names", table->columns, names, err);
+static bool borrow_table(dawn21_data *data, const char *name, ValueType type, Shape shape, const void *values,
+                         const char *const *column_names, Error *err) {
+    if (!borrow(data, name, "1", type, shape, values, err)) return false;
+    if (!column_names) return true;
+    Name *names = names_from(column_names, shape.dims[1], "", err);
+    const bool ok = names && attribute_write_names(data->file, name, "names", shape.dims[1], names, err);
     free(names);
     return ok;
 }
@@ -136,17 +136,26 @@ static bool add_prior(dawn21_data *data, const dawn21_parameters *given, const d
     return ok;
 }
 
-static bool from_simulations(const dawn21_table *theta, const dawn21_table *values,
-                             const dawn21_parameters *prior, dawn21_data **result, Error *err) {
+static bool from_simulations(const dawn21_table *theta, const dawn21_array *values,
+                             const char *const *data_names, const dawn21_parameters *prior,
+                             dawn21_data **result, Error *err) {
+    const ValueType type = values->type == DAWN21_FLOAT ? VALUE_FLOAT : VALUE_DOUBLE;
     dawn21_data *data = data_in_memory("the simulations");
-    const bool ok = borrow_table(data, "/theta", theta, err) && borrow_table(data, "/data", values, err) &&
-                    (!prior || add_prior(data, prior, theta, err));
+    const bool ok =
+        ((values->dimensions == 2 && (values->type == DAWN21_FLOAT || values->type == DAWN21_DOUBLE)) ||
+         FAIL(err, ERROR_INPUT, "the data must be floats or doubles of the shape [rows, columns]")) &&
+        borrow_table(data, "/theta", VALUE_DOUBLE, SHAPE(theta->rows, theta->columns), theta->values,
+                     theta->names, err) &&
+        borrow_table(data, "/data", type, SHAPE(values->shape[0], values->shape[1]), values->values,
+                     data_names, err) &&
+        (!prior || add_prior(data, prior, theta, err));
     return data_give(data, ok, result);
 }
 
-dawn21_status dawn21_from_simulations(dawn21_job *job, const dawn21_table *theta, const dawn21_table *data,
-                                      const dawn21_parameters *prior, dawn21_data **simulations) {
-    RETURN_STATUS(job, from_simulations(theta, data, prior, simulations, &job->error));
+dawn21_status dawn21_from_simulations(dawn21_job *job, const dawn21_table *theta, const dawn21_array *data,
+                                      const char *const *data_names, const dawn21_parameters *prior,
+                                      dawn21_data **simulations) {
+    RETURN_STATUS(job, from_simulations(theta, data, data_names, prior, simulations, &job->error));
 }
 
 static bool add_columns(dawn21_data *data, const char *name, Shape shape, const double *values,

@@ -66,12 +66,16 @@ static herr_t give_bytes(const void **start, size_t *size, void *context) {
 
 static bool transfer_lent(const DataFile *file, const Loan *loan, hid_t type, hid_t selection, void *in,
                           const void *out, Error *err) {
-    if (H5Tequal(type, native_type(loan->type)) <= 0 || H5Sselect_valid(selection) <= 0)
+    const hid_t lent = native_type(loan->type);
+    const bool widens = in && loan->type == VALUE_FLOAT && H5Tequal(type, H5T_NATIVE_DOUBLE) > 0;
+    if ((H5Tequal(type, lent) <= 0 && !widens) || H5Sselect_valid(selection) <= 0)
         return FAIL(err, ERROR_INPUT, "%s: the array of %s has another type or shape than is needed",
                     file->path, loan->name);
-    Bytes block = {out, H5Sget_select_npoints(selection) * value_size(loan->type)};
+    const size_t count = H5Sget_select_npoints(selection);
+    Bytes block = {out, count * value_size(loan->type)};
     if (in)
-        return H5Dgather(selection, loan->values, type, block.size, in, NULL, NULL) >= 0 ||
+        return (H5Dgather(selection, loan->values, lent, block.size, in, NULL, NULL) >= 0 &&
+                H5Tconvert(lent, type, count, in, NULL, H5P_DEFAULT) >= 0) ||
                read_failed(file, loan->name, err);
     return H5Dscatter(give_bytes, &block, type, selection, loan->values) >= 0 ||
            write_failed(file, loan->name, err);

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct { /* the bytes that a file in memory would have on a disk */
     size_t size;
@@ -76,14 +77,29 @@ void *datafile_to_bytes(const DataFile *file, size_t *size, Error *err) {
     return image.bytes;
 }
 
-static bool save_image(const DataFile *file, const Output *output, Error *err) {
+static bool write_image(const DataFile *file, FILE *stream) {
     const Image image = image_of(file);
-    FILE *stream = output_stream(output);
-    const bool written = stream && fwrite(image.bytes, 1, image.size, stream) == image.size;
-    const bool ok = (stream && fclose(stream) == 0 && written) ||
-                    FAIL(err, ERROR_FAILED, "%s: cannot write: %s", output->path, strerror(errno));
+    const bool written = fwrite(image.bytes, 1, image.size, stream) == image.size;
     free(image.bytes);
-    return ok;
+    return written;
+}
+
+/* A piece at a time, and from HDF5's descriptor, since the path may name another file by now. */
+static bool copy_from_disk(const DataFile *file, FILE *stream) {
+    int *descriptor;
+    if (H5Fget_vfd_handle(file->id, H5P_DEFAULT, (void **)&descriptor) < 0) return false;
+    char piece[1 << 16];
+    ssize_t size;
+    for (off_t done = 0; (size = pread(*descriptor, piece, sizeof piece, done)) > 0; done += size)
+        if (fwrite(piece, size, 1, stream) != 1) return false;
+    return size == 0;
+}
+
+static bool save_image(const DataFile *file, const Output *output, Error *err) {
+    FILE *stream = output_stream(output);
+    const bool written = stream && (file->in_memory ? write_image : copy_from_disk)(file, stream);
+    return (stream && fclose(stream) == 0 && written) ||
+           FAIL(err, ERROR_FAILED, "%s: cannot write: %s", output->path, strerror(errno));
 }
 
 static bool save_loans(const DataFile *file, const Output *output, Error *err) {

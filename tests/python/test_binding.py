@@ -3,6 +3,7 @@
 import gc
 import math
 import pickle
+import tracemalloc
 import weakref
 
 import h5py
@@ -133,6 +134,26 @@ def test_arrays_train_as_the_users_file_does(database, tmp_path):
     bounded = dawn21.train(database.theta, database.data, settings, bounds=dict.fromkeys("abcde", (-3, 3)))
     assert bounded.names == list("abcde")
     assert bounded.log_prior([[0] * 5, [4] * 5]) == pytest.approx([-5 * math.log(6), -math.inf])
+
+
+def test_data_in_single_precision_train_alike_with_no_copy(tmp_path):
+    theta, data = np.random.default_rng(1).normal(size=(2, 5000, 8)).astype("f4")
+    theta, settings = theta.astype("f8"), {"train.estimator": "varying-var", "train.max_epochs": 1}
+    dawn21.train(theta, data.astype("f8"), settings, output=tmp_path / "model.h5")
+    tracemalloc.start()
+    model = dawn21.train(theta, data, settings)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_same_arrays(model, tmp_path / "model.h5")
+    assert peak < data.nbytes
+
+
+def test_a_result_on_disk_is_saved_byte_for_byte(tmp_path):
+    database = dawn21.campaign(SLCP, output=tmp_path / "first.h5")
+    database.save(tmp_path / "second.h5")
+    database.save(tmp_path / "first.h5", overwrite=True)
+    assert (tmp_path / "first.h5").read_bytes() == (tmp_path / "second.h5").read_bytes()
+    assert np.array_equal(dawn21.load_database(tmp_path / "second.h5").data, database.data)
 
 
 def test_a_model_is_a_density_that_its_draws_follow(tmp_path):
