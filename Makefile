@@ -6,7 +6,7 @@
 # On a cluster whose nodes differ, name the oldest CPU: make install MARCH=x86-64-v3
 # scripts/find-libraries lists the libraries, and says where it looks for them.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 MARCH ?= native
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
