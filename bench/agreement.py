@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 from cone_power import FLOOR, K_EDGES, chunk_power, chunks, power_errors
 from lightcone import peer_lightcone
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from meter import measure
 
@@ -57,6 +58,13 @@ def summary(
         )
 
 
+def save_figure(figure: Figure, picture: Path) -> None:
+    """With a PDF file beside it, in the TrueType fonts that journals ask for."""
+    figure.savefig(picture, dpi=100)
+    with rc_context({"pdf.fonttype": 42}):
+        figure.savefig(picture.with_suffix(".pdf"))
+
+
 def run(program: Path, work: Path, python: Path) -> None:
     kept = program.parent / "agreement"
     kept.mkdir(exist_ok=True)
@@ -96,4 +104,4 @@ def run(program: Path, work: Path, python: Path) -> None:
     misses.set(xlabel="redshift", ylabel="difference [%]")
     gaps.set(xlabel="redshift", ylabel="difference")
     figure.suptitle("21cmFAST 3.3.1 (lines) and dawn21 (points), from the same initial fields")
-    figure.savefig(kept / "agreement.png", dpi=100)
+    save_figure(figure, kept / "agreement.png")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from agreement import case, simulate
+from agreement import case, save_figure, simulate
 from lightcone import peer_lightcone
 from matplotlib.figure import Figure
 from meter import timed
@@ -87,9 +87,9 @@ def compare(program: Path, work: Path, picture: Path) -> None:
     against_z = {"xlabel": "redshift", "xlim": (5, 22), "xticks": range(6, 23, 2)}
     brightness.set(ylabel="mean brightness [mK]", **against_z)
     for axes, title in (everywhere, "all modes"), (along, r"near the line of sight, $\mu > 0.9$"):
-        axes.set(ylabel=r"$\Delta^2$ at $k$ = 0.2 to 0.4/Mpc [mK$^2$]", ylim=(0.3, 2000), **against_z)
+        axes.set(ylabel=r"$\Delta^2$ at $k$ = 0.2 to 0.4/Mpc [mK$^2$]", ylim=(0.01, 3000), **against_z)
         axes.text(0.03, 0.92, title, transform=axes.transAxes)
-    figure.savefig(picture, dpi=100)
+    save_figure(figure, picture)
 
 
 def gradient_counts(cone: Path, gas: Path) -> dict[float, float]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from agreement import simulate
+from agreement import save_figure, simulate
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -47,7 +47,7 @@ def draw_power(axes: Axes, path: Path, **style: str) -> tuple[float, float]:
 
 
 def run(program: Path, work: Path, python: Path) -> None:
-    figure = Figure(figsize=(11, 3.5), layout="constrained")
+    figure = Figure(figsize=(9, 3.3), layout="constrained")
     brightness, neutral, power = figure.subplots(1, 3)
     small = {"box.cells": 64, "box.length": 300, "simulate.full_histories": "yes"}
     for label, (settings, colour, line) in HISTORIES.items():
@@ -66,9 +66,13 @@ def run(program: Path, work: Path, python: Path) -> None:
         path = simulate(program, work / "cone.h5", PUBLISHED | large)
         near, far = draw_power(power, path, color=colour, label=f"streaming = {streaming}")
     brightness.set(xlabel="redshift", ylabel="mean brightness [mK]", xlim=(5, 30))
-    neutral.set(xlabel="redshift", ylabel="mean neutral fraction", xlim=(5, 18), ylim=(0, 1))
-    neutral.legend(frameon=False, loc="lower right")
-    power.set(xlabel="$k$ [1/Mpc]", ylabel=r"$\Delta^2$ [mK$^2$]", ylim=(0, None), xticks=[0.05, 0.1, 0.15])
-    power.legend(frameon=False, loc="lower right", title=f"$z$ = {near:.1f} to {far:.1f}, f_star7 = $-2$")
-    for kind in "png", "pdf":
-        figure.savefig(program.parent / f"minihaloes.{kind}", dpi=100)
+    neutral.set(xlabel="redshift", ylabel="mean neutral fraction", xlim=(5, 18), ylim=(0, 1.02))
+    figure.legend(handles=neutral.lines, loc="upper left", ncols=3, frameon=False, borderaxespad=0.2)
+    figure.suptitle(" ")  # room for the legend
+    power.set(
+        xlabel="$k$ [Mpc$^{-1}$]", ylabel=r"$\Delta^2$ [mK$^2$]", ylim=(0, None), xticks=[0.05, 0.1, 0.15]
+    )
+    power.legend(
+        frameon=False, loc="lower right", title=f"$z$ = {near:.1f} to {far:.1f}\n$f_{{\\star,7}} = 0.01$"
+    )
+    save_figure(figure, program.parent / "minihaloes.png")

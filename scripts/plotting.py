@@ -37,7 +37,7 @@ def run(parser: argparse.ArgumentParser, plot: Callable[..., Figure]) -> None:
         required=True,
         help=".png, .pdf or .svg; may repeat",
     )
-    parser.add_argument("--dpi", type=int, default=200)
+    parser.add_argument("--dpi", type=int, default=300, help="of a PNG file, and of images (default 300)")
     arguments = vars(parser.parse_args())
     pictures, dpi = arguments.pop("pictures"), arguments.pop("dpi")
     with drawing(parser.prog):

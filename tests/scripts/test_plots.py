@@ -73,6 +73,7 @@ def test_the_figures_are_legible_on_a_page(results, font_size):
         for figure in (
             plots.lightcone(results / "cone.h5", results / "cube.h5"),
             plots.spectra(results / "power.csv"),
+            plots.fields(results / "fields.h5"),
             plots.ranks(results / "made_up.h5"),
         ):
             assert faults(figure) == []

@@ -44,7 +44,7 @@ def fields(cone: FilePath | Datasets, *, axes: Axes | Sequence[Axes] | np.ndarra
     with open_datasets(cone, "/lightcone/brightness_temp", "/lightcone/redshift") as file:
         planes = {name: file[f"/lightcone/{name}"][0] for name in FIELDS if f"/lightcone/{name}" in file}
         redshift, box = file["/lightcone/redshift"][:], file.attrs["box_mpc"]
-    figure, shown = panels(len(planes), 1, 0.8, axes, sharex=True)
+    figure, shown = panels(len(planes), 1, 0.92, axes, sharex=True)
     for axis, (name, values) in zip(shown, planes.items(), strict=True):
         title, colours = FIELDS[name]
         plane = values + (name == "density")

@@ -53,7 +53,7 @@ def sensitivity(
     chunks = np.unique(tables[0]["z"])
     if redshifts is not None:
         chunks = np.unique([chunks[np.abs(chunks - z).argmin()] for z in redshifts])
-    figure, shown = panels(len(chunks), COLUMNS, 1.7, axes, sharex=True, sharey=True)
+    figure, shown = panels(len(chunks), COLUMNS, 1.8, axes, sharex=True, sharey=True)
     first = tables[0]
     errors = np.concatenate([table["error"][near(table, chunks)] for table in tables])
     signals = first["signal"][near(first, chunks)]
@@ -66,7 +66,7 @@ def sensitivity(
             axis.plot(table["k"][rows], table["error"][rows], label=f"error, {label}", linewidth=1.2, **line)
             areas += [f"{area:.0f}" for area in table["area"][rows][:1]]
         listed = " and ".join(areas) if len(set(areas)) > 1 else areas[0]
-        axis.set_title(f"$z = {z:.1f}$, {listed} deg$^2$", fontsize="medium", pad=3)
+        axis.set_title(f"$z = {z:.1f}$\n{listed} deg$^2$", fontsize="medium", pad=3)
         k, signal, error = (first[name][first["z"] == z] for name in ("k", "signal", "error"))
         seen = signal > error
         draw_above_floor(axis, k, signal, floor, color="black", linewidth=1, marker="", label="signal")
