@@ -119,6 +119,13 @@ def test_contours_are_as_thin_as_a_degeneracy_and_keep_modes_apart():
     assert np.average((abs(x) - 1) ** 2, weights=height) ** 0.5 == pytest.approx(0.15, rel=0.25)
 
 
+def test_a_long_chain_is_drawn_from_all_its_walkers():
+    walkers = np.tile(np.arange(4.0), 100_000) + np.random.default_rng(4).normal(0, 0.05, 400_000)
+    (x,), height = density(walkers)
+    shares = np.bincount(np.rint(x).astype(int), height) / height.sum()
+    np.testing.assert_allclose(shares, 0.25, atol=0.02)
+
+
 def test_copies_of_a_sample_do_not_break_a_contour_into_islands():
     samples = np.random.default_rng(3).uniform(size=(2, 400))
     np.testing.assert_allclose(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 GRID = 96
+MOST_SAMPLES = 100_000  # more would not move a contour visibly
 DETAIL_COST = 0.04  # nats per sample that a narrower kernel must gain, since its contours are more ragged
 
 
@@ -23,6 +24,13 @@ def convolution(covariance: np.ndarray) -> tuple[Callable[[np.ndarray], np.ndarr
     return smooth, 1 / kernel.sum()
 
 
+def distinct_samples(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample once, and how often it occurs. np.unique along an axis takes several times as long."""
+    ordered = columns[:, np.lexsort(columns)]
+    starts = np.flatnonzero(np.diff(ordered, prepend=np.nan).any(axis=0))
+    return ordered[:, starts], np.diff(starts, append=ordered.shape[1])
+
+
 def density(*columns: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     """A smoothed histogram and its axes. It spans the samples, so a narrow posterior keeps its detail.
 
@@ -30,8 +38,11 @@ def density(*columns: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     much better, as it does between separate modes. The copies of a sample, which a Markov chain or
     resampling makes, are left out together.
     """
+    if len(columns[0]) > MOST_SAMPLES:  # a stride could fall in step with a chain's walkers
+        chosen = np.random.default_rng(0).choice(len(columns[0]), MOST_SAMPLES, replace=False)
+        columns = tuple(column[chosen] for column in columns)
     counts, edges = np.histogramdd(columns, GRID)
-    distinct, copies = np.unique(columns, axis=1, return_counts=True)
+    distinct, copies = distinct_samples(np.array(columns))
     places = tuple(np.digitize(column, e[1:-1]) for column, e in zip(distinct, edges, strict=True))
     effective = copies.sum() ** 2 / np.sum(copies**2)
     in_bins = [column / (e[1] - e[0]) for column, e in zip(columns, edges, strict=True)]
