@@ -57,7 +57,7 @@ def fields(cone: FilePath | Datasets, *, axes: Axes | Sequence[Axes] | np.ndarra
         if name == "brightness_temp":
             bar.set_ticks(BRIGHTNESS_TICKS)
         elif name == "density":
-            bar.set_ticks([tick for tick in (0.5, 1, 2) if norm(tick) == np.clip(norm(tick), 0, 1)])
+            bar.set_ticks([tick for tick in (0.3, 0.7, 1, 1.5, 3) if norm(tick) == np.clip(norm(tick), 0, 1)])
         bar.minorticks_off()
         axis.set_title(title, loc="left", pad=3)
         axis.set_ylabel("$y$ [Mpc]")
