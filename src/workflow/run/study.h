@@ -9,7 +9,7 @@ typedef struct {
     Path text;
 } StudyFile;
 
-/* KIND.NAME.ENDING in the run's folder, or KIND.ENDING if the name is "". */
+/* study_files.c. KIND.NAME.ENDING in the run's folder, or KIND.ENDING if the name is "". */
 StudyFile study_file(const Run *run, const char *kind, const char *name, const char *ending);
 void study_announce(const Work *work, const char *output);
 /* Samples the posterior of the mock observation, which is the fiducial file's. */
