@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from instruction_sets import AVX2_LIMITS
+from instruction_sets import AVX2_LIMITS, supported
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / os.environ.get("DAWN21_BUILD", "build")
@@ -15,7 +15,7 @@ PROGRAM = BUILD / "dawn21"
 
 # A build for AVX2 is tested as it would run on such a CPU: the libraries use no wider vectors either.
 BUILD_FLAGS = (BUILD / "flags").read_text().split() if (BUILD / "flags").exists() else []
-if "avx2" in BUILD_FLAGS and "avx512f" not in BUILD_FLAGS:
+if "avx2" in BUILD_FLAGS and "avx512f" not in BUILD_FLAGS and "avx512" in supported():
     os.environ.update(AVX2_LIMITS)
 
 ENVIRONMENT = os.environ | {

@@ -10,7 +10,8 @@ mean, spread = posterior.samples.mean(axis=0), posterior.samples.std(axis=0)
 assert np.all(np.abs(mean - [-1.1, 40.2]) < 4 * spread) and spread[1] < 0.5 * database.theta[:, 1].std()
 assert np.all(np.abs(walked.mean(axis=0) - mean) < 0.3 * spread)
 assert np.allclose(walked.std(axis=0), spread, rtol=0.25)
-assert chains.parLabel("l_x").startswith(r"\log_{10} L_") and np.allclose(chains.getMeans(), mean)
+assert chains.parLabel("l_x").startswith(r"\log_{10}(L_\mathrm{X}")
+assert np.allclose(chains.getMeans(), mean)
 assert abs(gaussian.log_evidence - np.log(0.005 * np.pi)) < 4 * gaussian.log_evidence_error
 """
 

@@ -129,7 +129,7 @@ def test_the_posterior_of_two_fields_is_the_product_of_their_likelihoods(plain, 
         write(tmp_path / "0.csv", names, read(plain / "observation.csv")),
         write(tmp_path / "1.csv", names, data[:1]),
     ]
-    point = {"prior.ranges": "f_esc10 -1 -0.99999, l_x 40 40.00001", "infer.samples": 50}
+    point = {"prior.ranges": "f_esc10 -1 -0.99999, l_x 40 40.00001", "infer.samples": 5000}
 
     def log_evidence(*fields):
         infer(plain / "model.h5", *fields, **point)
