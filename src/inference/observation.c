@@ -201,14 +201,17 @@ bool observation_from_table(const Table *table, size_t n, const Name *names, dou
 
 bool observation_from_fiducial(Location input, size_t n, const Name *names, double *values, Error *err) {
     DataFile *fiducial = provenance_open_at(input, FIDUCIAL_KIND, err);
-    Name *own = NEW(n, Name);
-    bool ok = fiducial && dataset_read(fiducial, "/observation", VALUE_DOUBLE, SHAPE(n), values, err);
-    const bool named = ok && attribute_exists(fiducial, "/observation", "names");
-    ok = ok && (!named || attribute_read_names(fiducial, "/observation", "names", n, own, err));
-    Entries file = {input.path, n, NEW(n, Entry)};
-    for (size_t j = 0; ok && j < n; j++) file.entries[j] = (Entry){.value = values[j], .name = own[j]};
+    if (!fiducial) return false;
+    const size_t named = attribute_length(fiducial, "/observation", "names"), count = named ? named : n;
+    Name *own = NEW(count, Name);
+    double *observed = NEW(count, double);
+    bool ok = dataset_read(fiducial, "/observation", VALUE_DOUBLE, SHAPE(count), observed, err) &&
+              (!named || attribute_read_names(fiducial, "/observation", "names", count, own, err));
+    Entries file = {input.path, count, NEW(count, Entry)};
+    for (size_t j = 0; ok && j < count; j++) file.entries[j] = (Entry){.value = observed[j], .name = own[j]};
     ok = ok && arrange(file, n, names, values, err);
     free(file.entries);
+    free(observed);
     free(own);
     datafile_close(fiducial);
     return ok;

@@ -108,6 +108,17 @@ def test_cylindrical_spectra_are_compressed_and_read_from_observe(plain, tmp_pat
     assert np.array_equal(infer(model, table), infer(model, row))
 
 
+def test_a_model_of_some_bins_takes_them_from_a_fiducial_file(plain, tmp_path):
+    model, ensemble, fiducial = (tmp_path / f"{name}.h5" for name in ("model", "ensemble", "fiducial"))
+    dawn21("train", plain / "database.h5", "-o", model, settings=JOB | {"train.z_min": 7})
+    dawn21("campaign", "-o", ensemble, settings=JOB | {"campaign.theta": "fixed", "campaign.samples": 40})
+    dawn21("covariance", ensemble, "-o", fiducial)
+    all_bins = names_of(plain / "model.h5")
+    table = write(tmp_path / "mock.csv", all_bins, [datasets(fiducial)["observation"]])
+    assert len(names_of(model)) < len(all_bins)
+    assert np.array_equal(infer(model, fiducial), infer(model, table))
+
+
 def test_run_mocks_the_fields_of_an_area_and_they_narrow_the_posterior(plain, tmp_path):
     report = run(plain, tmp_path / "wide", {"telescope.area": 1.75}, ranks=2)
     assert "area: 1.73 square degrees at z = 5.9, in 9 field(s) of 64 Mpc" in report
